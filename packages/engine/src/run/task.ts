@@ -1,0 +1,117 @@
+import type { CellId, Options, Script } from "@lanebook/document";
+import type { AgentEvent, Usage } from "../agents/events.ts";
+import type { Key, Reason, Result, Stamp } from "./result.ts";
+
+interface TaskBase {
+  stamp: Stamp;
+  key: Key;
+  cell: CellId;
+  /** The worktree that stands in for the project's folder, as its `open` task named it. */
+  worktree?: string;
+  /** Relative to the project's folder, unless absolute. */
+  cwd?: string;
+  /** `env.NAME` options, the containers' included. They win over everything else in the environment. */
+  env: Record<string, string>;
+  /** The secrets that it may have, by name. Any other secret of the run stays out of its environment. */
+  secrets: string[];
+  runsOn?: string;
+  /** Digests by the name of what they stand for, so that a miss can say what changed. */
+  cache?: { watch: string[]; fingerprint: Record<string, string> };
+}
+
+export interface ShellTask extends TaskBase {
+  kind: "shell";
+  interpreter: Script["interpreter"];
+  code: string;
+  /** Inputs, variables, the item, `index` and `iteration`: in the environment, and of any size. */
+  values: Record<string, string>;
+  /** Inherited exports, over `values`. `null` unsets a name. */
+  exports: Record<string, string | null>;
+  /** The values of the references in `code` and `ready`: shell variables that no child inherits. */
+  references: Record<string, string>;
+  /** `file` is absolute. Without either, stdin is empty. */
+  stdin?: { text: string } | { file: string };
+  interactive?: boolean;
+  /** Succeeds once started or, with `ready`, once that command does. */
+  background?: boolean;
+  ready?: string;
+  detach?: boolean;
+  /** A `git` cell with a code fence. */
+  holdsGitLock?: boolean;
+}
+
+export interface AiTask
+  extends
+    TaskBase,
+    Pick<
+      Options,
+      | "model"
+      | "agent"
+      | "effort"
+      | "max-turns"
+      | "max-tokens"
+      | "temperature"
+      | "tools"
+      | "allow"
+      | "permissions"
+      | "outputs"
+      | "schema"
+    > {
+  kind: "ai";
+  prompt: string;
+  /** What is left of the tightest budget around it. */
+  budgetUsd?: number;
+  /** The conversation to fork. */
+  fork?: Result["session"];
+  /** It must return a verdict and a note. The prompt already holds the draft. */
+  critic?: boolean;
+}
+
+export interface GitTask extends TaskBase, Pick<Options, "name" | "from" | "paths" | "remote"> {
+  kind: "git";
+  action: NonNullable<Options["action"]>;
+  message?: string;
+}
+
+/**
+ * Opens or closes the worktree of one item, whose key is `key`. Opening again, in a resume, finds the same one with
+ * its work. `open` gives the worktree's name as its output.
+ */
+export interface WorktreeTask extends TaskBase {
+  kind: "worktree";
+  /** `merge` commits, merges and removes. `close` removes it only if it holds no unmerged work. */
+  action: "open" | "merge" | "close";
+  /** The item as text, for the branch's name and the commit's message. */
+  label: string;
+}
+
+export type Task = ShellTask | AiTask | GitTask | WorktreeTask;
+
+/** What a runner may report before its outcome. */
+export type Progress =
+  | { type: "agent"; event: AgentEvent }
+  | { type: "usage"; usage: Usage }
+  | { type: "warning"; message: string }
+  /** It cannot work yet, such as for want of a worker. No `message` means that it works again. */
+  | { type: "held"; message?: string }
+  | { type: "worker"; name: string };
+
+export type Question =
+  | { kind: "approval"; text: string; choices?: string[]; canRevise?: boolean; showDiff?: boolean; diff?: string }
+  | { kind: "permission"; tool: string; input: unknown; summary: string; agent?: string }
+  | {
+      kind: "questions";
+      questions: { question: string; options: { label: string; description?: string }[]; multiple?: boolean }[];
+    };
+
+/** How a task ended. `output` is for a runner whose output is not its standard output. */
+export interface Outcome extends Pick<Result, "exitCode" | "verdict" | "note" | "session"> {
+  /** `stopped`: it obeyed its signal. `parked`: it can only go on later, as after a usage limit. */
+  status: "succeeded" | "failed" | "stopped" | "parked" | "interrupted";
+  reason?: Reason;
+  /** Another attempt cannot help, as when the CLI is signed out. */
+  final?: boolean;
+  output?: { text: string; json?: boolean };
+  /** True values. The kernel masks them. */
+  exports?: Record<string, string | null>;
+}

@@ -1,0 +1,2 @@
+export type * from "./runners/runner.ts";
+export type * from "./runs/requests.ts";
