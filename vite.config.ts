@@ -1,5 +1,54 @@
-import { defineConfig } from "vitest/config";
+import { join } from "node:path";
+import { defineConfig, type ViteUserConfig } from "vitest/config";
+import manifest from "./package.json" with { type: "json" };
 
-export default defineConfig({
-  test: { include: ["packages/**/*.test.{ts,tsx}"], testTimeout: 60_000, hookTimeout: 120_000 },
-});
+const root = import.meta.dirname;
+
+/** CommonJS, because that is what `bin/code-cache.cjs` can load with compiled code. */
+const cli: ViteUserConfig = {
+  root,
+  publicDir: false,
+  ssr: { noExternal: true, external: Object.keys(manifest.dependencies) },
+  build: {
+    ssr: true,
+    target: "node20.19",
+    outDir: join(root, "dist/cli"),
+    rolldownOptions: {
+      input: { main: join(root, "packages/cli/src/main.ts") },
+      output: {
+        format: "cjs",
+        entryFileNames: "[name].cjs",
+        chunkFileNames: "[name]-[hash].cjs",
+        dynamicImportInCjs: false,
+        comments: false,
+      },
+    },
+  },
+};
+
+const notebook: ViteUserConfig = {
+  root: join(root, "packages/notebook"),
+  build: { outDir: join(root, "dist/notebook"), emptyOutDir: true },
+};
+
+const browserTests = "packages/testing/e2e/notebook/**/*.test.ts";
+
+/** Each group builds only what it runs, and only if one of its files is chosen. */
+const tests: ViteUserConfig = {
+  test: {
+    testTimeout: 60_000,
+    hookTimeout: 120_000,
+    projects: [
+      { name: "unit", include: ["packages/*/src/**/*.test.{ts,tsx}"], exclude: ["packages/testing/**"] },
+      {
+        name: "e2e",
+        include: ["packages/testing/**/*.test.ts"],
+        exclude: [browserTests],
+        globalSetup: "packages/testing/src/build.ts",
+      },
+      { name: "browser", include: [browserTests], globalSetup: "packages/testing/src/build.ts" },
+    ].map((test) => ({ extends: true, test })),
+  },
+};
+
+export default defineConfig(({ mode }) => ({ cli, notebook })[mode] ?? tests);

@@ -6,3 +6,4 @@ export * from "./run/report.ts";
 export * from "./run/result.ts";
 export type * from "./run/state.ts";
 export type * from "./run/task.ts";
+export * from "./wording/amounts.ts";

@@ -1,0 +1,48 @@
+import { Command, CommanderError, Option } from "commander";
+import { version } from "../../../package.json";
+import { type CommandSpec, type Ending, EXIT, refuse } from "./command.ts";
+import { printError, printJson } from "./output/streams.ts";
+import { COMMANDS } from "./table.ts";
+
+function register(program: Command, spec: CommandSpec, end: (ending: Ending) => void): void {
+  const command = program.command(spec.usage, { isDefault: spec.isDefault }).description(spec.help);
+  for (const { flag, help, parse, choices, conflicts, default: fallback } of spec.flags ?? []) {
+    const option = new Option(flag, help).conflicts(conflicts ?? []);
+    if (parse) option.argParser((text, previous) => parse(text, previous as never));
+    if (choices) option.choices(choices);
+    if (fallback !== undefined) option.default(fallback);
+    command.addOption(option);
+  }
+  command.action(async (...args) => end(await (await spec.load())(...(args as never[]))));
+}
+
+async function dispatch(args: string[]): Promise<Ending> {
+  let ending: Ending = EXIT.succeeded;
+  const program = new Command("lanebook")
+    .description("Run markdown runbooks whose cells are shell, Claude Code, git and approvals")
+    .version(version)
+    .exitOverride()
+    .configureOutput({ outputError() {} });
+  for (const spec of COMMANDS) register(program, spec, (result) => (ending = result));
+  try {
+    await program.parseAsync(args, { from: "user" });
+    return ending;
+  } catch (error) {
+    if (!(error instanceof CommanderError)) throw error;
+    if (error.exitCode === 0) return EXIT.succeeded;
+    if (error.code === "commander.help") return EXIT.nothingRan;
+    const named = program.commands.some((command) => command.name() === args[0]) ? `${args[0]} ` : "";
+    const message = error.message.replace(/^error: /, "").replace("\n", " ");
+    return refuse("usage", message, `See "lanebook ${named}--help".`);
+  }
+}
+
+async function main(args: string[]): Promise<number> {
+  const ending = await dispatch(args);
+  if (typeof ending === "number") return ending;
+  if (args.includes("--json")) printJson(ending);
+  else for (const { message, fix } of ending.problems) printError(`error: ${message}\n${fix}`);
+  return EXIT.nothingRan;
+}
+
+void main(process.argv.slice(2)).then((status) => (process.exitCode = status));

@@ -1,0 +1,5 @@
+export * from "./command.ts";
+export * from "./gate.ts";
+export * from "./markdown.ts";
+export * from "./project.ts";
+export * from "./waiting.ts";
