@@ -1,0 +1,71 @@
+import { once } from "node:events";
+import { realpathSync } from "node:fs";
+import type { Server } from "node:http";
+import type { AddressInfo } from "node:net";
+import { createAdaptorServer } from "@hono/node-server";
+import type { Hono } from "hono";
+import { WebSocketServer } from "ws";
+import { createApp } from "./app.ts";
+import { Gate } from "./gate.ts";
+import type { Kernel } from "./kernel.ts";
+import { EventHub } from "./stream/hub.ts";
+
+/** The browser keeps drafts and settings by port, so the kernel prefers the same few to a random one. */
+const USUAL_PORTS = Array.from({ length: 20 }, (_, offset) => 4870 + offset);
+
+export interface ServerOptions {
+  project: string;
+  /** The folder of the built notebook. */
+  pages: string;
+  /** 0 picks any free one. */
+  port?: number;
+}
+
+export interface RunningServer {
+  /** Such as `http://127.0.0.1:4870`. */
+  origin: string;
+  gate: Gate;
+  app: Hono;
+  kernel: Kernel;
+  close(): Promise<void>;
+}
+
+/** Rejects with the system's error, such as `EADDRINUSE`, if it cannot listen. */
+export async function startServer({ project, pages, port }: ServerOptions): Promise<RunningServer> {
+  const sockets = new WebSocketServer({ noServer: true, maxPayload: 1024 * 1024 });
+  const server = createAdaptorServer({
+    fetch: (request, bindings) => app.fetch(request, bindings),
+    websocket: { server: sockets },
+  }) as Server;
+  const cleanUps: (() => unknown)[] = [];
+  const kernel: Kernel = {
+    project: realpathSync.native(project),
+    events: new EventHub(),
+    onClose: (cleanUp) => void cleanUps.push(cleanUp),
+  };
+
+  const chosenPort = await listen(server, port === undefined ? [...USUAL_PORTS, 0] : [port]);
+  const gate = new Gate(chosenPort);
+  const app: Hono = createApp(kernel, gate, pages);
+
+  async function close(): Promise<void> {
+    await Promise.all(cleanUps.splice(0).map((cleanUp) => cleanUp()));
+    kernel.events.publish("kernel-closing", null);
+    kernel.events.flush();
+    for (const socket of sockets.clients) socket.terminate();
+    server.close();
+    server.closeAllConnections();
+  }
+
+  return { origin: `http://127.0.0.1:${chosenPort}`, gate, app, kernel, close };
+}
+
+async function listen(server: Server, [port, ...others]: number[]): Promise<number> {
+  try {
+    await once(server.listen(port, "127.0.0.1"), "listening");
+    return (server.address() as AddressInfo).port;
+  } catch (error) {
+    if (others.length === 0 || (error as NodeJS.ErrnoException).code !== "EADDRINUSE") throw error;
+    return listen(server, others);
+  }
+}

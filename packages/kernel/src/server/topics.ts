@@ -1,0 +1,15 @@
+/** What the event stream carries, by topic. Each feature adds its own. */
+export interface Topics {
+  /** The kernel is about to exit. */
+  "kernel-closing": null;
+}
+
+export type Message = { [Topic in keyof Topics]: { topic: Topic; data: Topics[Topic] } }[keyof Topics];
+
+/** What the notebook receives. It passes the last `cursor` when it connects again. */
+export interface Frame {
+  cursor: string;
+  /** Messages were lost before these, so whatever was built from earlier ones must be read afresh. */
+  missed?: true;
+  messages: Message[];
+}

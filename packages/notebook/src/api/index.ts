@@ -1,0 +1,2 @@
+export { api, ApiError, succeeded, unwrap } from "./client.ts";
+export { type Connection, onResync, socketUrl, subscribe, useConnection } from "./stream.ts";
