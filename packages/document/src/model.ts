@@ -161,7 +161,71 @@ export interface Cell {
   definition: string;
   /** From the opening colons to the closing ones. */
   span: Span;
+  syntax: CellSyntax;
 }
+
+/** One option as it is written, on the opening line or in the options fence. */
+export interface Attribute {
+  /** `env.NAME` and `with.INPUT` are spelled so even where the fence nests them. */
+  name: string;
+  /** Unquoted but unchecked, and absent for a bare flag. A YAML list has each item on a line of its own. */
+  text?: string;
+  place: "line" | "fence";
+  /** Key and value. */
+  span: Span;
+  key: Span;
+  /** With its quotes, if it has any. */
+  value?: Span;
+}
+
+export interface Fence {
+  /** From the opening backticks to the closing ones. */
+  span: Span;
+  /** The opening run of backticks or tildes. */
+  marker: Span;
+  /** The first word after the marker. Empty, at the marker's end, when there is none. */
+  language: Span;
+  /** Whole lines, the last one's line ending included. */
+  content: Span;
+  /** Spaces before the marker, which are not part of the content's lines either. */
+  indent: number;
+}
+
+/** Where each part of a cell is, for patches and messages. Spans of lines leave out indentation and line endings. */
+export interface CellSyntax {
+  /** A leaf has two colons, and no body or closing line. */
+  form: "leaf" | "container";
+  /** Columns before the opening colons. */
+  indent: number;
+  opening: Span;
+  colons: Span;
+  kind: Span;
+  /** Inside the brackets. */
+  title?: Span;
+  /** With the braces. */
+  attributeList?: Span;
+  /** The id without its `#`. Absent when the id comes from the title or the position. */
+  id?: Span;
+  /** In the order written, without the id. */
+  attributes: Attribute[];
+  optionsFence?: Fence;
+  /** The whole lines between the opening line and the closing one. */
+  inner?: Span;
+  /** `inner` less the options fence and the blank lines at each end. Empty, at the end of `inner`, when blank. */
+  body?: Span;
+  /** The fence that holds the script. */
+  code?: Fence;
+  /** The closing colons. Absent on a leaf and on an unclosed cell. */
+  closing?: Span;
+}
+
+/**
+ * Blocks tile the source in whole lines. Blank lines between two cells are a prose block, and a BOM belongs to the
+ * first block. A container's `children` tile its `inner` lines from the end of its options fence.
+ */
+export type Block =
+  | { type: "frontmatter" | "prose"; span: Span }
+  | { type: "cell"; span: Span; cell: Cell; children: Block[] };
 
 export interface Input {
   description?: string;
@@ -193,5 +257,7 @@ export interface Pipeline {
   cells: Cell[];
   /** Every cell, in document order. */
   byId: Map<CellId, Cell>;
+  blocks: Block[];
+  /** In document order. */
   diagnostics: Diagnostic[];
 }
