@@ -3,3 +3,4 @@ export * from "./gate.ts";
 export * from "./markdown.ts";
 export * from "./project.ts";
 export * from "./waiting.ts";
+export * from "./claude/index.ts";

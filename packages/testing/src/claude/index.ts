@@ -1,0 +1,3 @@
+export { CLAUDE_VERSION, installClaude } from "./install.ts";
+export { bash, subagent, tool, writeFile, type ModelRequest, type Reply, type Script } from "./script.ts";
+export { startStandIn, type StandIn } from "./stand-in.ts";
