@@ -1,2 +1,3 @@
+export { findProject } from "./project/root.ts";
 export type * from "./runners/runner.ts";
 export type * from "./runs/requests.ts";

@@ -1,0 +1,3 @@
+export * from "./chromium.ts";
+export * from "./kernel.ts";
+export * from "./notebook.ts";
