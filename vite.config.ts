@@ -28,7 +28,20 @@ const cli: ViteUserConfig = {
 
 const notebook: ViteUserConfig = {
   root: join(root, "packages/notebook"),
-  build: { outDir: join(root, "dist/notebook"), emptyOutDir: true },
+  build: {
+    outDir: join(root, "dist/notebook"),
+    emptyOutDir: true,
+    // Browsers that know light-dark(), so that it is left as written.
+    target: ["chrome123", "firefox128", "safari18"],
+    // The content security policy allows no data: URL for a font.
+    assetsInlineLimit: 0,
+    reportCompressedSize: false,
+    chunkSizeWarningLimit: 1000,
+    rolldownOptions: {
+      // "use client" in React libraries means nothing without server components.
+      onLog: (level, log, report) => (log.code === "MODULE_LEVEL_DIRECTIVE" ? undefined : report(level, log)),
+    },
+  },
 };
 
 const browserTests = "packages/testing/e2e/notebook/**/*.test.ts";

@@ -1,0 +1,60 @@
+import "./app.css";
+import { FileQuestion } from "lucide-react";
+import { type ReactNode, Suspense, useEffect, useLayoutEffect } from "react";
+import { Toaster } from "sonner";
+import { listenForKeys } from "../commands/keys.ts";
+import { EmptyState } from "../ui/EmptyState.tsx";
+import { Spinner } from "../ui/Spinner.tsx";
+import { DocumentPage } from "./DocumentPage.tsx";
+import { ErrorBoundary } from "./ErrorBoundary.tsx";
+import { HomePage } from "./HomePage.tsx";
+import { Link } from "./Link.tsx";
+import { pageAt } from "./pages.ts";
+import { usePreferences } from "./preferences.ts";
+import { useDocumentPath, usePathname } from "./router.ts";
+import { Sidebar } from "./Sidebar.tsx";
+import { StatusBar } from "./StatusBar.tsx";
+import { TopBar } from "./TopBar.tsx";
+
+export function App(): ReactNode {
+  const theme = usePreferences((state) => state.theme);
+  const sidebar = usePreferences((state) => state.sidebar);
+  const pathname = usePathname();
+  useEffect(listenForKeys, []);
+  useLayoutEffect(() => document.documentElement.setAttribute("data-theme", theme), [theme]);
+  return (
+    <div className="app">
+      <TopBar />
+      <Sidebar hidden={!sidebar} />
+      <main className="page">
+        <ErrorBoundary key={pathname}>
+          <Suspense fallback={<Spinner />}>
+            <CurrentPage />
+          </Suspense>
+        </ErrorBoundary>
+      </main>
+      <StatusBar />
+      <Toaster theme={theme} position="bottom-right" offset={{ bottom: 40, right: 16 }} />
+    </div>
+  );
+}
+
+function CurrentPage(): ReactNode {
+  const pathname = usePathname();
+  const path = useDocumentPath();
+  if (path) return <DocumentPage path={path} />;
+  if (pathname === "/") return <HomePage />;
+  const page = pageAt(pathname);
+  if (page) return <page.component />;
+  return (
+    <EmptyState
+      icon={FileQuestion}
+      title="There is no such page"
+      actions={
+        <Link className="button" href="/">
+          Show the pipelines
+        </Link>
+      }
+    />
+  );
+}

@@ -1,0 +1,53 @@
+import { Code, PanelLeft, Workflow } from "lucide-react";
+import { type ReactNode, useEffect } from "react";
+import { DocumentContext, useCurrentDocument, useDocument, useDocumentState } from "../document/context.ts";
+import { Button, IconButton } from "../ui/Button.tsx";
+import { Link } from "./Link.tsx";
+import { pageAt } from "./pages.ts";
+import { togglePreference, usePreferences } from "./preferences.ts";
+import { useDocumentPath, usePathname } from "./router.ts";
+
+export function TopBar(): ReactNode {
+  const doc = useCurrentDocument();
+  const path = useDocumentPath();
+  const pathname = usePathname();
+  const title = path?.split("/").at(-1) ?? pageAt(pathname)?.title;
+  useEffect(() => {
+    document.title = title ? `${title} · Lanebook` : "Lanebook";
+  }, [title]);
+  return (
+    <header className="top-bar">
+      <IconButton icon={PanelLeft} label="Toggle sidebar" onClick={() => togglePreference("sidebar")} />
+      <Link className="brand" href="/">
+        Lanebook
+      </Link>
+      {title && (
+        <span className="top-bar-title truncate" title={path}>
+          {title}
+        </span>
+      )}
+      {doc && (
+        <DocumentContext value={doc}>
+          <DocumentTools />
+        </DocumentContext>
+      )}
+    </header>
+  );
+}
+
+function DocumentTools(): ReactNode {
+  const doc = useDocument();
+  const source = useDocumentState((state) => state.view === "source");
+  const panel = usePreferences((state) => state.panel);
+  return (
+    <>
+      <span className="spacer" />
+      <Button icon={Code} aria-pressed={source} onClick={() => doc.toggleView()}>
+        Source
+      </Button>
+      <Button icon={Workflow} aria-pressed={panel} onClick={() => togglePreference("panel")}>
+        Graph
+      </Button>
+    </>
+  );
+}

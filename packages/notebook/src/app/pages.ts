@@ -1,0 +1,19 @@
+import type { LucideIcon } from "lucide-react";
+import type { ComponentType } from "react";
+
+export interface Page {
+  /** It is shown for this path and all below it. */
+  path: string;
+  title: string;
+  /** With an icon, it is listed in the sidebar and the palette. */
+  icon?: LucideIcon;
+  /** Made with `lazy`, so that a page costs nothing until it is opened. */
+  component: ComponentType;
+}
+
+/** The pages beside the home page and the documents. */
+export const PAGES: Page[] = [];
+
+export function pageAt(pathname: string): Page | undefined {
+  return PAGES.find(({ path }) => pathname === path || pathname.startsWith(`${path}/`));
+}

@@ -1,0 +1,23 @@
+import type { ReactNode } from "react";
+
+const MAC = navigator.userAgent.includes("Mac");
+const SYMBOLS: Record<string, string> = {
+  ArrowUp: "↑",
+  ArrowDown: "↓",
+  ArrowLeft: "←",
+  ArrowRight: "→",
+  Escape: "Esc",
+  ...(MAC ? { Mod: "⌘", Alt: "⌥", Shift: "⇧" } : { Mod: "Ctrl" }),
+};
+
+/** `keys` is spelt as in a command: "Mod+Shift+Z", or "D D" for one after the other. */
+export function Kbd({ keys }: { keys: string }): ReactNode {
+  return (
+    <kbd aria-hidden>
+      {keys
+        .split("+")
+        .map((key) => SYMBOLS[key] ?? key)
+        .join(MAC ? "" : "+")}
+    </kbd>
+  );
+}
