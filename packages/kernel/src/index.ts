@@ -1,3 +1,16 @@
-export { findProject } from "./project/root.ts";
 export type * from "./runners/runner.ts";
 export type * from "./runs/requests.ts";
+export { findPipeline } from "./project/find.ts";
+export { listMarkdown, listPipelines, type PipelineFile } from "./project/list.ts";
+export { findProgram } from "./project/programs.ts";
+export { readDocument } from "./project/read.ts";
+export { gitTopLevel, findProject, SHARED_PIPELINES } from "./project/root.ts";
+export { readSettings, rememberProject, type Settings, settingsFile, updateSettings } from "./project/settings.ts";
+export { StoreError } from "./store/errors.ts";
+export type { RunFilter, RunPage, RunSummary } from "./store/history.ts";
+export { defaultHome } from "./store/home.ts";
+export type { Given, LatestResult } from "./store/latest.ts";
+export type { Pruned, PruneOptions } from "./store/prune.ts";
+export type { Sample } from "./store/samples.ts";
+export type { SpendFilter, SpendReport } from "./store/spend-report.ts";
+export { openStore, type Store } from "./store/store.ts";

@@ -1,0 +1,16 @@
+import { mkdirSync, realpathSync } from "node:fs";
+import { homedir } from "node:os";
+import { isAbsolute, join, resolve } from "node:path";
+
+/** Where history, logs, the cache, worktrees and settings live. It may not exist yet. */
+export function defaultHome(env: NodeJS.ProcessEnv = process.env): string {
+  if (env.LANEBOOK_HOME) return resolve(env.LANEBOOK_HOME.replace(/^~(?=\/|$)/, homedir));
+  if (env.XDG_STATE_HOME && isAbsolute(env.XDG_STATE_HOME)) return join(env.XDG_STATE_HOME, "lanebook");
+  return join(homedir(), process.platform === "darwin" ? "Library/Application Support" : ".local/state", "lanebook");
+}
+
+/** Creates a folder that only its owner can enter, and returns its path with links resolved. */
+export function ensurePrivateFolder(folder: string): string {
+  mkdirSync(folder, { recursive: true, mode: 0o700 });
+  return realpathSync.native(folder);
+}
