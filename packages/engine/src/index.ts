@@ -1,4 +1,4 @@
-export type * from "./agents/events.ts";
+export * from "./agents/index.ts";
 export type * from "./planning/plan.ts";
 export type * from "./run/events.ts";
 export { foldEvent, foldEvents } from "./run/fold.ts";

@@ -39,5 +39,7 @@ export interface Usage {
   costUsd: number;
   /** More may have been spent than `costUsd`: a price is unknown, or the CLI ended before it reported. */
   incomplete?: boolean;
+  /** The CLI's guess for the models whose price it does not know. It counts towards budgets, and is not in `costUsd`. */
+  guessedUsd?: number;
   models: Record<string, ModelUsage>;
 }

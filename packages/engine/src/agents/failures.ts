@@ -1,0 +1,61 @@
+import type { Outcome } from "../run/task.ts";
+import type { ResultMessage } from "./messages.ts";
+import type { StreamReader } from "./reader.ts";
+
+export const failure = (code: string, message: string): Outcome => ({ status: "failed", reason: { code, message } });
+
+/** A failure that another attempt would only pay for again. */
+export const finalFailure = (code: string, message: string): Outcome => ({ ...failure(code, message), final: true });
+
+export const BAD_KEY = finalFailure(
+  "bad-key",
+  "the API refused Claude Code's credentials (401); check ANTHROPIC_API_KEY, or run `claude auth login`",
+);
+
+export const OVER_BUDGET = finalFailure("over-budget", "reached its budget");
+
+const USAGE_LIMIT = /usage limit|(hit|reached) your [\w -]*limit|out of (extra )?usage/i;
+
+/** Why a result with `is_error` has it, and what to do. Its `subtype` says "success" for most causes. */
+export function explainError(result: ResultMessage, { errorKind, limitReached }: StreamReader): Outcome {
+  const said = (result.result ?? result.errors?.join("; ") ?? result.subtype).replace(/^API Error: |\.$/g, "");
+  switch (result.subtype) {
+    case "error_max_budget_usd":
+      return OVER_BUDGET;
+    case "error_max_turns":
+      return failure("max-turns", "reached its limit of turns before it had finished; raise max-turns");
+    case "error_max_structured_output_retries":
+      return failure("schema", `the answer does not fit the schema: ${said}`);
+  }
+  if (result.startup_failure_reason === "resume_target_not_found") {
+    return finalFailure(
+      "no-conversation",
+      "Claude Code no longer has the conversation to continue; run that cell again",
+    );
+  }
+  if (limitReached || USAGE_LIMIT.test(said)) {
+    return { status: "parked", reason: { code: "usage-limit", message: `a usage limit was reached: ${said}` } };
+  }
+  if (result.stop_reason === "refusal") return finalFailure("refused", `the model refused the request: ${said}`);
+  if (result.api_error_status === 401) return BAD_KEY;
+  if (result.api_error === "no_credential") {
+    return finalFailure(
+      "signed-out",
+      "Claude Code is not logged in; run `claude auth login`, or set ANTHROPIC_API_KEY",
+    );
+  }
+  switch (errorKind) {
+    case "authentication_failed":
+      return finalFailure("bad-key", `Claude Code could not authenticate: ${said}; run \`claude auth login\``);
+    case "billing_error":
+      return finalFailure("no-credit", `the account cannot pay: ${said}; add credit, then resume`);
+    case "model_not_found":
+      return finalFailure("unknown-model", `${said}; check model=`);
+    case "max_output_tokens":
+      return failure("max-tokens", "the answer did not fit in the limit on output tokens; raise max-tokens");
+    default:
+      return errorKind
+        ? failure("api-error", `the API failed: ${said}`)
+        : failure("claude-error", `Claude Code failed: ${said}`);
+  }
+}

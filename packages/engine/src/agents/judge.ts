@@ -1,0 +1,101 @@
+import type { AiTask, Outcome } from "../run/task.ts";
+import { BAD_KEY, explainError, failure, finalFailure, OVER_BUDGET } from "./failures.ts";
+import type { CallRecord, StreamReader, SubagentRecord } from "./reader.ts";
+import { answerSchema, readAnswer, type Shape } from "./schema.ts";
+import { allowOption, EDIT_TOOLS, oneLine, toolSubject } from "./tools.ts";
+
+/** How the process ended, beside what its stream says. */
+export interface Ending {
+  /** Why we stopped it, if we did. */
+  halt?: Outcome;
+  /** Such as "exited with 1". */
+  exit: string;
+  stderr: string;
+  /** Applied before any text is shortened, since half a secret can no longer be recognised. */
+  mask(text: string): string;
+}
+
+export interface Judgement {
+  outcome: Outcome;
+  warnings: string[];
+}
+
+type Request = Shape & Pick<AiTask, "allow" | "budgetUsd">;
+
+/** Something that Claude was refused or that failed under it, although its own turn ended well. */
+interface Setback {
+  what: string;
+  /** Absent if Claude made up for it. */
+  failure?: Outcome;
+}
+
+/** Decides how an attempt ended. Neither the exit status nor a result's "success" proves anything. */
+export function judge(reader: StreamReader, request: Request, ending: Ending): Judgement {
+  const setbacks = [...denials(reader, request, ending), ...subagentFailures(reader, request, ending)];
+  const own = ownOutcome(reader, request, ending);
+  const cause = own.status === "succeeded" ? setbacks.find((setback) => setback.failure) : undefined;
+  const decided = { ...own, ...cause?.failure };
+  // An answer that was complete before a stop arrived has been paid for, so it stands.
+  const outlivesStop = ending.halt?.status === "stopped" && decided.status === "succeeded";
+  return {
+    outcome: {
+      output: own.output ?? { text: reader.text.latest },
+      ...(reader.session && { session: { id: reader.session, totalUsd: reader.totalUsd } }),
+      ...(ending.halt && !outlivesStop ? ending.halt : decided),
+    },
+    warnings:
+      ending.halt && !outlivesStop ? [] : setbacks.filter((setback) => setback !== cause).map(({ what }) => what),
+  };
+}
+
+function ownOutcome(reader: StreamReader, request: Request, { exit, stderr, mask }: Ending): Outcome {
+  const { result } = reader;
+  if (reader.keyRefused) return BAD_KEY;
+  if (result?.is_error) return explainError(result, reader);
+  if (!result || !reader.answered) {
+    const said = stderr.trim() && `: ${oneLine(mask(stderr), 600)}`;
+    return reader.session
+      ? failure("claude-exited", `Claude Code ${exit} before it had finished${said}`)
+      : finalFailure("claude-not-started", `Claude Code ${exit} before it began${said}`);
+  }
+  if (!answerSchema(request)) {
+    return { status: "succeeded", output: { text: reader.text.earlierPieces + (result.result ?? "") } };
+  }
+  if (result.structured_output === undefined) {
+    return failure("schema", "Claude answered in prose, not with the structured output that the cell asks for");
+  }
+  return { status: "succeeded", ...readAnswer(request, result.structured_output) };
+}
+
+function denials({ calls }: StreamReader, { allow }: Request, { mask }: Ending): Setback[] {
+  const purpose = ({ tool }: CallRecord): string => (EDIT_TOOLS.has(tool) ? "Edit" : tool);
+  const all = [...calls.values()];
+  return all.flatMap((call, index) => {
+    if (!call.denied) return [];
+    const what = `${oneLine(mask(`${call.tool} ${toolSubject(call.input)}`))} was denied`;
+    if (all.slice(index + 1).some((later) => later.ended === "done" && purpose(later) === purpose(call)))
+      return { what };
+    const use = { tool_name: call.tool, input: call.input, permission_suggestions: call.suggestions };
+    const cure = call.tool === "AskUserQuestion" ? "" : `; ${allowOption(use, allow)} would permit it`;
+    return { what, failure: finalFailure("denied", what + cure) };
+  });
+}
+
+function subagentFailures(reader: StreamReader, { budgetUsd }: Request, { mask }: Ending): Setback[] {
+  const { costUsd, guessedUsd = 0 } = reader.finalUsage();
+  const overBudget = budgetUsd !== undefined && costUsd + guessedUsd >= budgetUsd;
+  const stoppedByClaude = new Set(
+    [...reader.calls.values()].filter(({ tool }) => tool === "TaskStop").map(({ input }) => Object(input).task_id),
+  );
+  const repeats = (one: SubagentRecord, other: SubagentRecord): boolean =>
+    one.ended?.status === "completed" && (one.description === other.description || one.prompt === other.prompt);
+  const all = [...reader.subagents];
+  return all.flatMap(([id, subagent], index) => {
+    const { description, ended } = subagent;
+    if (!ended || ended.status === "completed") return [];
+    const how = ended.status === "failed" ? `failed: ${oneLine(mask(ended.summary ?? ""), 300)}` : "was stopped";
+    const what = `the subagent "${description}" ${how}`;
+    if (stoppedByClaude.has(id) || all.slice(index + 1).some(([, later]) => repeats(later, subagent))) return { what };
+    return { what, failure: overBudget ? OVER_BUDGET : failure("subagent-failed", what) };
+  });
+}
