@@ -14,3 +14,6 @@ export type { Pruned, PruneOptions } from "./store/prune.ts";
 export type { Sample } from "./store/samples.ts";
 export type { SpendFilter, SpendReport } from "./store/spend-report.ts";
 export { openStore, type Store } from "./store/store.ts";
+export { findAgent } from "./agents/find.ts";
+export { type Agent, type AgentList, listAgents } from "./agents/list.ts";
+export { type AgentDefinition, parseAgent } from "./agents/parse.ts";
