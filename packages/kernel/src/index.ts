@@ -17,3 +17,5 @@ export { openStore, type Store } from "./store/store.ts";
 export { findAgent } from "./agents/find.ts";
 export { type Agent, type AgentList, listAgents } from "./agents/list.ts";
 export { type AgentDefinition, parseAgent } from "./agents/parse.ts";
+export { logPath, logSize, OutputError, readLogRange } from "./logs/files.ts";
+export { outputFile, readLogText, readOutput } from "./logs/outputs.ts";

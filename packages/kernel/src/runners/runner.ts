@@ -15,6 +15,8 @@ export interface Secrets {
   /** Masks this export from now on, if it looks like a credential. */
   noticeExport(name: string, value: string): void;
   mask(text: string): string;
+  /** Masks text that comes in pieces. `push` keeps back an end that may start a secret, which `flush` gives up. */
+  stream(): { push(text: string): string; flush(): string };
 }
 
 /** What the runners of one run share. */

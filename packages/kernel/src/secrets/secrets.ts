@@ -1,0 +1,79 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { parseEnv } from "node:util";
+import type { Secrets } from "../runners/runner.ts";
+import { credentialsIn } from "./credentials.ts";
+import { maskBytes, spellingsOf } from "./masking.ts";
+
+export interface RunSecrets extends Secrets {
+  /** Declares more secrets, such as a sub-pipeline's. */
+  add(names: string[]): void;
+  /** The declared names that have no value, or an empty one. */
+  missing(): string[];
+  /** Every byte sequence to mask. It grows during a run. */
+  readonly patterns: readonly Buffer[];
+}
+
+function readDotEnv(project: string): NodeJS.Dict<string> {
+  try {
+    return parseEnv(new TextDecoder().decode(readFileSync(join(project, ".env")))) as NodeJS.Dict<string>;
+  } catch {
+    // There is none, or it is a folder, as Python's environments often are. The secret is then reported missing.
+    return {};
+  }
+}
+
+/** The secrets of one run. The environment wins over the project's `.env`. */
+export function createSecrets(project: string, names: string[], source: NodeJS.ProcessEnv = process.env): RunSecrets {
+  const values = new Map<string, string | undefined>();
+  const spellings = new Set<string>();
+  const patterns: Buffer[] = [];
+  let dotEnv: NodeJS.Dict<string> | undefined;
+
+  function hide(secret: string): void {
+    for (const spelling of spellingsOf(secret)) {
+      if (!spellings.has(spelling)) patterns.push(Buffer.from(spelling));
+      spellings.add(spelling);
+    }
+  }
+
+  function add(more: string[]): void {
+    for (const name of more) {
+      const value = source[name] || (dotEnv ??= readDotEnv(project))[name] || undefined;
+      values.set(name, value);
+      if (value) hide(value);
+    }
+  }
+
+  add(names);
+  return {
+    add,
+    stream() {
+      let rest: Buffer = Buffer.alloc(0);
+      const pass = (text: string, more: boolean) => {
+        const masked = maskBytes(Buffer.concat([rest, Buffer.from(text)]), patterns, { more });
+        rest = masked.rest;
+        return masked.bytes.toString();
+      };
+      return { push: (text) => (patterns.length > 0 ? pass(text, true) : text), flush: () => pass("", false) };
+    },
+    patterns,
+    missing: () => [...values.keys()].filter((name) => values.get(name) === undefined),
+    environment(base, allowed) {
+      const environment = { ...base };
+      for (const [name, value] of values) {
+        if (value !== undefined && allowed.includes(name)) environment[name] = value;
+        else delete environment[name];
+      }
+      return environment;
+    },
+    noticeExport(name, value) {
+      for (const secret of values.has(name) ? [value] : credentialsIn(name, value)) hide(secret);
+    },
+    mask(text) {
+      if (patterns.length === 0) return text;
+      const { bytes, hidden } = maskBytes(Buffer.from(text), patterns, { more: false });
+      return hidden.length > 0 ? bytes.toString() : text;
+    },
+  };
+}

@@ -1,0 +1,118 @@
+import { writeFileSync } from "node:fs";
+import type { ShellTask } from "@lanebook/engine";
+import { isCredentialName } from "../secrets/credentials.ts";
+import { quote, REPORT_AS_IT_GOES, REPORT_ON_EXEC, REPORT_ON_EXIT } from "./bash.ts";
+import { type CellEnvironment, isFixedAtStart, isLeftOut } from "./environment.ts";
+import { isShellName, type Variables } from "./exports.ts";
+
+/** What a waiting bash is to become. */
+export interface Job {
+  task: ShellTask;
+  cwd: string;
+  environment: CellEnvironment;
+  /** Whether `stdin` holds a secret, which must stay off the disk. */
+  secretInput: boolean;
+}
+
+/** The shell that takes the job. */
+export interface Seat {
+  /** The start of the path of each of its pipes and files. */
+  prefix: string;
+  /** The environment that it started with. */
+  environment: Variables;
+  terminal?: boolean;
+}
+
+/** Well below the system's limit on one argument. */
+const LONGEST_INLINE_CODE = 30_000;
+
+/** Whether the code may export something before it ends, which is worth watching for. */
+export function mayExport({ interpreter, code }: ShellTask): boolean {
+  return (
+    interpreter === "bash" &&
+    /\b(export|source|eval|allexport)\b|\b(declare|typeset|local)\s+-\w*x|\bset\s+-\w*a|(^|[;&|{]|\b(then|do|else))\s*\.\s/m.test(
+      code,
+    )
+  );
+}
+
+function settings({ environment: { exported, oversized }, task }: Job, seat: Seat): string[] {
+  const lines: string[] = [];
+  const isSettable = (name: string) => !isFixedAtStart(name) && (name === "BASH_ENV" || !isLeftOut(name));
+  for (const name of seat.environment.keys()) {
+    if (!exported.has(name) && isSettable(name)) lines.push(`unset -v ${name}`);
+  }
+  for (const [name, value] of exported) {
+    if (seat.environment.get(name) !== value && isSettable(name)) lines.push(`export ${name}=${quote(value)}`);
+  }
+  for (const [name, value] of [...oversized, ...Object.entries(task.references)]) {
+    if (isShellName(name)) lines.push(`${name}=${quote(value)}`);
+  }
+  return lines;
+}
+
+function input({ task: { stdin }, secretInput }: Job, seat: Seat): string[] {
+  if (!stdin) return [];
+  if ("file" in stdin) return [`exec <${quote(stdin.file)}`];
+  // The writer is put in the background twice, so that the script's own `wait` does not wait for it.
+  if (secretInput) return [`exec < <(printf %s ${quote(stdin.text)} 2>/dev/null &)`];
+  return [`exec <${quote(temporaryFile(seat, "stdin", stdin.text))}`];
+}
+
+function temporaryFile(seat: Seat, suffix: string, text: string): string {
+  const path = `${seat.prefix}.${suffix}`;
+  writeFileSync(path, text, { mode: 0o600 });
+  return path;
+}
+
+function bashProgram({ task, environment }: Job, seat: Seat): string[] {
+  const { code } = task;
+  const lines = [`__lanebook_reports=${quote(`${seat.prefix}.reports`)}`, `__lanebook_code=${quote(code)}`];
+  if (environment.exported.get("BASH_ENV")) lines.push('[ ! -r "$BASH_ENV" ] || . "$BASH_ENV"');
+  lines.push(`BASH_ARGV0=${quote(task.cell)} SECONDS=0`, REPORT_ON_EXIT);
+  if (/\bexec\b/.test(code)) lines.push(REPORT_ON_EXEC);
+  if (mayExport(task)) {
+    const named = [...code.matchAll(/\bexport\b.*/g)].flatMap(([line]) => line.match(/\b[A-Za-z_]\w*/g) ?? []);
+    lines.push(`__lanebook_names='${[...new Set(named.filter(isCredentialName))].join(" ")}'`);
+    // Watching inside functions also makes them inherit RETURN and DEBUG traps, which changes code that has its own.
+    if (!/\b(RETURN|DEBUG)\b/.test(code)) lines.push("set -T");
+    lines.push(REPORT_AS_IT_GOES);
+  }
+  return lines;
+}
+
+function otherProgram({ task: { interpreter, code } }: Job, seat: Seat): string[] {
+  if (interpreter === "python") {
+    // The project's modules can be imported, as from a script in its folder.
+    return [
+      'export PYTHONPATH="$PWD${PYTHONPATH:+:$PYTHONPATH}"',
+      "if type python3 >/dev/null 2>&1 || ! type python >/dev/null 2>&1; then set python3; else set python; fi",
+      `exec "$1" -u ${quote(temporaryFile(seat, "py", code))}`,
+    ];
+  }
+  if (interpreter === "js") {
+    // Code given as an argument finds the project's packages, which a file in the temporary folder would not.
+    const script = code.length > LONGEST_INLINE_CODE ? temporaryFile(seat, "js", code) : `--eval=${code}\n`;
+    return [
+      `if type node >/dev/null 2>&1; then set node; else set ${quote(process.execPath)}; fi`,
+      `exec "$1" ${quote(script)}`,
+    ];
+  }
+  // The interpreter is started by name, since the temporary folder may not allow its files to be run.
+  const words = (/^\s*#!(.*)/.exec(code)?.[1] ?? "").trim().split(/\s+/);
+  return [`exec ${[...words, temporaryFile(seat, "script", code)].map(quote).join(" ")}`];
+}
+
+/** The message that turns a waiting bash into this job: its length in bytes, then the commands. */
+export function preludeOf(job: Job, seat: Seat): string {
+  const prefix = quote(seat.prefix);
+  const text = [
+    ...(seat.terminal ? [] : [`exec >${prefix}.stdout 2>${prefix}.stderr`]),
+    ...settings(job, seat),
+    `cd -- ${quote(job.cwd)}`,
+    "unset OLDPWD",
+    ...input(job, seat),
+    ...(job.task.interpreter === "bash" ? bashProgram(job, seat) : otherProgram(job, seat)),
+  ].join("\n");
+  return `${Buffer.byteLength(text)}\n${text}`;
+}
