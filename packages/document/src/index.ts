@@ -5,3 +5,11 @@ export { COMMON_OPTIONS, isContainer, isKind, KIND_NAMES, KINDS, optionOf } from
 export type { KindDefinition, OptionDefinition, OptionName, OptionType } from "./kinds/table.ts";
 export { LIMITS } from "./limits.ts";
 export * from "./edits/index.ts";
+export { createParser, parsePipeline, type Parser } from "./parse.ts";
+export { LANGUAGES } from "./cells/body.ts";
+export { isId, slug } from "./cells/ids.ts";
+export { checkInput, resolveValues } from "./frontmatter/inputs.ts";
+export { checkValue, resolveOptions } from "./kinds/check.ts";
+export { referencesIn } from "./values/expression.ts";
+export { FIELDS } from "./values/references.ts";
+export { parseDuration, parseList } from "./values/scalars.ts";
