@@ -34,7 +34,7 @@ export function judge(reader: StreamReader, request: Request, ending: Ending): J
   const setbacks = [...denials(reader, request, ending), ...subagentFailures(reader, request, ending)];
   const own = ownOutcome(reader, request, ending);
   const cause = own.status === "succeeded" ? setbacks.find((setback) => setback.failure) : undefined;
-  const decided = { ...own, ...cause?.failure };
+  const decided = cause?.failure ?? own;
   // An answer that was complete before a stop arrived has been paid for, so it stands.
   const outlivesStop = ending.halt?.status === "stopped" && decided.status === "succeeded";
   return {

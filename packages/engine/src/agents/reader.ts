@@ -39,6 +39,8 @@ export class StreamReader {
   /** Both in the order in which they started. */
   readonly calls = new Map<string, CallRecord>();
   readonly subagents = new Map<string, SubagentRecord>();
+  /** The commands that run in the background, by task id. The CLI calls itself idle without waiting for them. */
+  readonly runningCommands = new Map<string, string>();
   readonly text = new MainText();
   readonly #meter: Meter;
   #state?: string;
@@ -67,7 +69,7 @@ export class StreamReader {
 
   /** A subagent's report can wake the main agent just after a result, which only the CLI's own state rules out. */
   get over(): boolean {
-    return this.#state === undefined ? this.answered : this.#state === "idle" && this.result !== undefined;
+    return this.#state === undefined ? this.answered : this.#state === "idle" && this.answered;
   }
 
   get totalUsd(): number {
@@ -174,13 +176,17 @@ export class StreamReader {
 
   #startSubagent(task: Cli.TaskStarted): AgentEvent[] {
     const { task_id: id, subagent_type: agentType, description, prompt } = task;
-    if (agentType === undefined) return [];
+    if (agentType === undefined) {
+      this.runningCommands.set(id, description);
+      return [];
+    }
     this.subagents.set(id, { description, prompt });
     const origin = { call: task.tool_use_id, agent: task.parent_task_id, background: task.is_backgrounded ?? false };
     return [{ type: "subagent-started", id, agentType, description, ...origin }];
   }
 
   #endSubagent({ task_id: id, status, summary = "" }: Cli.TaskEnded): AgentEvent[] {
+    this.runningCommands.delete(id);
     const subagent = this.subagents.get(id);
     if (!subagent) return [];
     subagent.ended = { status, summary };

@@ -5,7 +5,7 @@ type Schema = Record<string, unknown>;
 /** What a cell asks of its answer, with any schema file read. */
 export type Shape = Pick<AiTask, "outputs" | "critic"> & { schema?: Schema };
 
-const ANY_VALUE = { type: ["string", "number", "boolean", "array", "object"] };
+const ANY_VALUE = { anyOf: ["string", "number", "boolean", "array", "object"].map((type) => ({ type })) };
 
 const REVIEW = {
   verdict: { type: "string", enum: ["accept", "revise"], description: "accept only if the work needs no change" },

@@ -1,0 +1,68 @@
+import { readFile, realpath } from "node:fs/promises";
+import { relative, resolve, sep } from "node:path";
+import { type CallRecord, EDIT_TOOLS, toolSubject } from "@lanebook/engine";
+import type { Changes, Snapshot } from "./snapshot.ts";
+
+const READING_TOOLS = new Set(["Read", "Grep", "Glob", "WebFetch", "WebSearch", "ToolSearch", "AskUserQuestion"]);
+/** A subagent's own calls are seen one by one. */
+const NEUTRAL_TOOLS = new Set(["Agent", "StructuredOutput"]);
+
+const MOST_FILES = 1000;
+const LONGEST_DIFF = 200_000;
+
+export const onlyReads = (tools: string[] | undefined): boolean =>
+  tools?.every((tool) => READING_TOOLS.has(tool)) ?? false;
+
+/** What these tool calls changed, cut to a size that one event can carry. */
+export async function changesBy(calls: CallRecord[], snapshot: Snapshot, cwd: string): Promise<Changes | undefined> {
+  const acting = calls.filter(({ tool, denied }) => !denied && !READING_TOOLS.has(tool) && !NEUTRAL_TOOLS.has(tool));
+  const edited = await editedFiles(acting, cwd);
+  const { top } = snapshot;
+  const inTree = [...edited.keys()].filter((path) => path.startsWith(top + sep));
+  // Cells that run at once share the tree, so all of it is compared only where a command may have changed any file.
+  const ranCommands = acting.some(({ tool }) => !EDIT_TOOLS.has(tool));
+  const compared = ranCommands || inTree.length > 0 ? await snapshot.changes(ranCommands ? [] : inTree) : undefined;
+  const { files, diff } = compared ?? (await compareEdits(edited, cwd));
+  if (files.length === 0) return undefined;
+  if (files.length <= MOST_FILES && diff.length <= LONGEST_DIFF) return { files, diff };
+  const wholeLines = diff.slice(0, diff.lastIndexOf("\n", LONGEST_DIFF) + 1);
+  return { files: files.slice(0, MOST_FILES), diff: `${wholeLines}… cut here; ${files.length} files changed in all\n` };
+}
+
+/** Each file's text before its first edit, where the CLI has told it. */
+async function editedFiles(calls: CallRecord[], cwd: string): Promise<Map<string, string | undefined>> {
+  const edited = new Map<string, string | undefined>();
+  for (const { tool, input, ended, original } of calls) {
+    if (!EDIT_TOOLS.has(tool) || ended === "error") continue;
+    const named = resolve(cwd, toolSubject(input));
+    const path = await realpath(named).catch(() => named);
+    if (!edited.has(path)) edited.set(path, original);
+  }
+  return edited;
+}
+
+/** Without git, only the work of the editing tools can be seen. */
+async function compareEdits(edited: Map<string, string | undefined>, cwd: string): Promise<Changes> {
+  const changes: Changes = { files: [], diff: "" };
+  for (const [file, before] of edited) {
+    const after = await readFile(file, "utf8").catch(() => undefined);
+    if (after === before) continue;
+    const { formatPatch, structuredPatch } = await import("diff");
+    const path = relative(cwd, file);
+    const options = { context: 3, timeout: 1000 };
+    const patch = structuredPatch(
+      `a/${path}`,
+      `b/${path}`,
+      before ?? after ?? "",
+      after ?? "",
+      undefined,
+      undefined,
+      options,
+    );
+    const count = (sign: string) =>
+      patch?.hunks.flatMap(({ lines }) => lines).filter((line) => line[0] === sign).length;
+    changes.files.push({ path, added: count("+") ?? 0, removed: count("-") ?? 0 });
+    if (patch) changes.diff += formatPatch(patch).replace(/^=+\n/, `diff --git a/${path} b/${path}\n`);
+  }
+  return changes;
+}

@@ -1,0 +1,186 @@
+import { BAD_KEY, failure, finalFailure, formatDuration, oneLine, StreamReader } from "@lanebook/engine";
+import type { AiTask, CliMessage, Ending, Outcome, ToolRequest } from "@lanebook/engine";
+import type { AttemptContext, Secrets } from "../runners/runner.ts";
+import type { Activity } from "./activity.ts";
+import { nobodyToAsk, questionFor, responseTo } from "./asking.ts";
+import { ClaudeProcess, type Launch } from "./process.ts";
+
+/** For each step of winding down: to obey an interrupt, to report the cost, to exit. */
+const GRACE_MS = 3000;
+/** How long a CLI that has answered may stay silent without calling itself idle. */
+const AFTER_ANSWER_MS = 5000;
+/** A subagent's response arrives whole, so minutes of silence can be honest work. */
+const STALL_SECONDS = 600;
+const KEPT_NOISE_LINES = 10;
+
+const STOPPED: Outcome = { status: "stopped" };
+
+function latch(): { fired: Promise<void>; fire(): void } {
+  let fire = (): void => {};
+  return { fired: new Promise((resolve) => (fire = resolve)), fire };
+}
+
+export interface Surroundings {
+  context: AttemptContext;
+  activity: Activity;
+  secrets: Secrets;
+}
+
+/** Takes one Claude Code process from its prompt to its exit. */
+export class Conversation {
+  readonly reader: StreamReader;
+  readonly #cli: ClaudeProcess;
+  #over = latch();
+  readonly #halted = latch();
+  readonly #noise: string[] = [];
+  readonly #stallMs: number;
+  #halt?: Outcome;
+  #watchdog?: NodeJS.Timeout;
+  #openQuestions = 0;
+  #usageWanted = 0;
+
+  constructor(
+    private readonly task: AiTask,
+    launch: Launch,
+    private readonly around: Surroundings,
+  ) {
+    this.reader = new StreamReader(task.fork?.totalUsd);
+    this.#stallMs = 1000 * (Number(launch.env.LANEBOOK_CLAUDE_STALL_SECONDS) || STALL_SECONDS);
+    this.#cli = new ClaudeProcess(launch, {
+      message: (message) => this.#receive(message),
+      noise: (line) => this.#hear(line),
+    });
+  }
+
+  /** The prompt waits for `ready`, while the CLI starts. Resolves once no process is left. */
+  async hold(ready: Promise<unknown>): Promise<Omit<Ending, "mask">> {
+    const cli = this.#cli;
+    const { signal } = this.around.context;
+    const stop = () => this.#stop(STOPPED);
+    signal.addEventListener("abort", stop);
+    try {
+      this.#watch();
+      // A fork starts with the totals of the conversation so far, which are not this cell's.
+      const prepared = Promise.all([ready, this.#checkAgent(), this.task.fork && cli.requestUsage()]);
+      await Promise.race([prepared, this.#halted.fired, cli.exited]);
+      if (!this.#halt) {
+        cli.prompt(this.task.prompt);
+        await this.#converse();
+      }
+    } finally {
+      signal.removeEventListener("abort", stop);
+      await cli.end();
+      await inGrace(cli.drained);
+      clearTimeout(this.#watchdog);
+    }
+    return { halt: this.#halt, exit: (await inGrace(cli.exited)) ?? "hung", stderr: this.#noise.join("\n") };
+  }
+
+  /** With streamed input, the CLI takes an agent that it does not know for its default one, and says nothing. */
+  async #checkAgent(): Promise<void> {
+    const { agent } = this.task;
+    if (agent === undefined) return;
+    const known = (await this.#cli.request("initialize")).response?.agents?.map(({ name }) => name);
+    if (!known || known.some((name) => name === agent || name.endsWith(`:${agent}`))) return;
+    this.#stop(finalFailure("unknown-agent", `Claude Code has no agent "${agent}"; it has ${known.join(", ")}`));
+  }
+
+  async #converse(): Promise<void> {
+    const { reader } = this;
+    const cli = this.#cli;
+    // The end of a background command can wake it again just as it has gone idle.
+    do {
+      await Promise.race([this.#over.fired, this.#halted.fired, cli.exited]);
+      this.#over = latch();
+      if (this.#halt && !reader.answered) await this.#interrupt();
+      await inGrace(Promise.race([cli.requestUsage(), cli.exited]));
+    } while (!reader.answered && !this.#halt && cli.isRunning);
+    if (!reader.answered) return;
+    for (const command of reader.runningCommands.values()) {
+      const message = `ended a background command that was still running: ${oneLine(this.around.secrets.mask(command))}`;
+      this.around.activity.report({ type: "warning", message });
+    }
+    // It saves the conversation as it exits, which `continue` needs. It would wait for those commands, unless signalled.
+    if (reader.runningCommands.size > 0) cli.terminate();
+    else cli.endInput();
+    await inGrace(cli.exited);
+  }
+
+  /** Unlike a signal, this leaves it able to say what it has spent. */
+  async #interrupt(): Promise<void> {
+    const cli = this.#cli;
+    for (const id of this.reader.runningSubagents) void cli.request("stop_task", { task_id: id });
+    void cli.request("interrupt");
+    await inGrace(Promise.race([this.#over.fired, cli.exited]));
+  }
+
+  #stop(outcome: Outcome): void {
+    this.#halt ??= outcome;
+    this.#halted.fire();
+  }
+
+  #receive(message: CliMessage): void {
+    const { reader } = this;
+    const { activity } = this.around;
+    for (const progress of reader.read(message)) activity.report(progress);
+    if (message.type === "control_response") return;
+    if (message.type === "control_request") void this.#answer(message.request_id, message.request);
+    if (message.type === "stream_event" && message.event.type === "message_stop") activity.endText();
+    if (mayFollowResponse(message)) void this.#pollUsage();
+    if (reader.keyRefused) this.#stop(BAD_KEY);
+    if (reader.over) this.#over.fire();
+    this.#watch(message.type === "system" && message.subtype === "api_retry" ? message.retry_delay_ms : 0);
+  }
+
+  #hear(line: string): void {
+    this.around.context.write("stderr", `${line}\n`);
+    if (line.trim() && this.#noise.push(line) > KEPT_NOISE_LINES) this.#noise.shift();
+  }
+
+  /** One request at a time, and one more if it was wanted meanwhile. */
+  async #pollUsage(): Promise<void> {
+    if (this.#usageWanted++ > 0) return;
+    for (let served = 0; served < this.#usageWanted;) {
+      served = this.#usageWanted;
+      await this.#cli.requestUsage();
+    }
+    this.#usageWanted = 0;
+  }
+
+  async #answer(id: string, request: ToolRequest): Promise<void> {
+    const { context, secrets } = this.around;
+    if (request.subtype !== "can_use_tool") return this.#cli.decline(id);
+    if (!context.ask) this.#stop(nobodyToAsk(request, this.task.allow, secrets.mask));
+    if (!context.ask || this.#halt) {
+      return this.#cli.respond(id, { behavior: "deny", message: "Nobody is here to ask.", interrupt: true });
+    }
+    this.#openQuestions++;
+    this.#cli.respond(id, responseTo(request, await context.ask(questionFor(request))));
+    this.#openQuestions--;
+  }
+
+  /** Starts the wait for its next word anew. */
+  #watch(announcedMs = 0): void {
+    clearTimeout(this.#watchdog);
+    const waitMs = this.reader.answered ? AFTER_ANSWER_MS : this.#stallMs + announcedMs;
+    this.#watchdog = setTimeout(() => {
+      if (this.reader.answered) return this.#over.fire();
+      if (this.#openQuestions > 0 || this.reader.isRunningTool) return this.#watch();
+      const cure = "check the connection, or raise LANEBOOK_CLAUDE_STALL_SECONDS";
+      this.#stop(failure("stalled", `Claude Code stalled: it sent nothing for ${formatDuration(waitMs)}; ${cure}`));
+    }, waitMs);
+  }
+}
+
+/** The cost rises when a response ends. Only the main agent's end is announced, so a subagent's is told by what follows. */
+function mayFollowResponse(message: CliMessage): boolean {
+  if (message.type === "stream_event") return message.event.type === "message_stop";
+  if (message.type === "system") return message.subtype === "task_notification";
+  return (message.type === "assistant" || message.type === "user") && message.agent_id !== undefined;
+}
+
+async function inGrace<Value>(promise: Promise<Value>): Promise<Value | undefined> {
+  let timer: NodeJS.Timeout | undefined;
+  const late = new Promise<undefined>((resolve) => (timer = setTimeout(() => resolve(undefined), GRACE_MS)));
+  return Promise.race([promise, late]).finally(() => clearTimeout(timer));
+}

@@ -1,0 +1,63 @@
+import type { AiTask } from "@lanebook/engine";
+
+const PROTOCOL = [
+  "--print",
+  "--verbose",
+  "--input-format=stream-json",
+  "--output-format=stream-json",
+  "--include-partial-messages",
+  "--forward-subagent-text",
+  "--permission-prompt-tool=stdio",
+];
+
+/** Claude 3, and Claude 4 up to 4.6. Later models, which every alias stands for, answer a temperature with an error. */
+const OLDER_MODEL = /claude-(3|(opus|sonnet|haiku)-4(?![-.]([7-9]|\d\d)\b))/;
+
+const LEAST_THINKING_TOKENS = 1024;
+
+export type Call = Omit<AiTask, "schema"> & { schema?: object };
+
+/** The CLI's arguments. Each value is joined to its flag, so that none can be read as another flag. */
+export function flagsFor(call: Call): { flags: string[]; warnings: string[] } {
+  const { env, warnings } = requestSettings(call);
+  const permissions = call.permissions ?? "default";
+  const withheld = [
+    // Its agents report in a way that we do not read, so their failures would go unseen.
+    ...(call.tools?.includes("Workflow") || call.allow?.includes("Workflow") ? [] : ["Workflow"]),
+    // The plan is then the cell's answer, and carrying it out is another cell's job.
+    ...(permissions === "plan" ? ["ExitPlanMode"] : []),
+  ];
+  const values = {
+    "permission-mode": permissions,
+    model: call.model,
+    agent: call.agent,
+    effort: call.effort,
+    "max-turns": call["max-turns"],
+    "max-budget-usd": call.budgetUsd,
+    tools: call.tools?.join(","),
+    allowedTools: call.allow?.join(",") || undefined,
+    disallowedTools: withheld.join(",") || undefined,
+    "json-schema": call.schema && JSON.stringify(call.schema),
+    resume: call.fork?.id,
+    // The project's own settings would win over the environment, but not over these.
+    settings: Object.keys(env).length > 0 ? JSON.stringify({ env }) : undefined,
+  };
+  const given = Object.entries(values).flatMap(([flag, value]) => (value === undefined ? [] : `--${flag}=${value}`));
+  return { flags: [...PROTOCOL, ...given, ...(call.fork ? ["--fork-session"] : [])], warnings };
+}
+
+function requestSettings({ model, temperature, "max-tokens": maxTokens }: Call) {
+  const env: Record<string, string> = {};
+  const warnings: string[] = [];
+  const isOlder = model !== undefined && OLDER_MODEL.test(model);
+  if (maxTokens !== undefined) env.CLAUDE_CODE_MAX_OUTPUT_TOKENS = String(maxTokens);
+  if (temperature !== undefined && isOlder) env.CLAUDE_CODE_EXTRA_BODY = JSON.stringify({ temperature });
+  if (temperature !== undefined && !isOlder) {
+    warnings.push(`temperature was dropped, since ${model ?? "the default model"} refuses it; use effort instead`);
+  }
+  // These models cannot think under a temperature, nor under a limit that leaves no room for it.
+  if (isOlder && (temperature !== undefined || (maxTokens ?? Infinity) <= LEAST_THINKING_TOKENS)) {
+    env.MAX_THINKING_TOKENS = "0";
+  }
+  return { env, warnings };
+}

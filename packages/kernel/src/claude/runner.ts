@@ -1,0 +1,129 @@
+import { readFile } from "node:fs/promises";
+import { resolve } from "node:path";
+import {
+  type AiTask,
+  answerSchema,
+  finalFailure,
+  judge,
+  type Outcome,
+  OVER_BUDGET,
+  type Shape,
+} from "@lanebook/engine";
+import type { AttemptContext, Runner, RunPlace } from "../runners/runner.ts";
+import { Activity } from "./activity.ts";
+import { changesBy, onlyReads } from "./changes.ts";
+import { Conversation } from "./conversation.ts";
+import { type Call, flagsFor } from "./flags.ts";
+import { findClaude } from "./installation.ts";
+import type { Launch } from "./process.ts";
+import { Snapshot } from "./snapshot.ts";
+
+/** Linux passes no longer argument to a program. */
+const LONGEST_SCHEMA_BYTES = 120_000;
+
+/** Runs AI cells through the user's own Claude Code, so that their login, settings, skills and MCP servers apply. */
+export function createClaudeRunner(place: RunPlace): Runner<AiTask> {
+  return {
+    async run(task, context) {
+      const prepared = await prepare(task, place, context);
+      if (context.signal.aborted) return { status: "stopped" };
+      return "status" in prepared ? prepared : attempt(task, prepared, place, context);
+    },
+  };
+}
+
+interface Prepared {
+  launch: Launch;
+  shape: Shape;
+}
+
+async function prepare(task: AiTask, place: RunPlace, context: AttemptContext): Promise<Prepared | Outcome> {
+  if (task.prompt.trim() === "") return finalFailure("empty-prompt", "its prompt is empty");
+  if (task.budgetUsd !== undefined && task.budgetUsd <= 0) return OVER_BUDGET;
+  const claude = findClaude(place.home);
+  if ("problems" in claude) return finalFailure("claude-missing", claude.problems.map(inOneLine).join(" "));
+
+  const found = task.agent === undefined ? {} : (await import("../agents/find.ts")).findAgent(context.cwd, task.agent);
+  if ("problem" in found) return finalFailure("unknown-agent", inOneLine(found.problem));
+  const read = await readSchema(task.schema, place.project);
+  if ("status" in read) return read;
+
+  const shape: Shape = { outputs: task.outputs, critic: task.critic, schema: read.schema };
+  const { agent } = found;
+  const call: Call = {
+    ...task,
+    schema: answerSchema(shape),
+    model: task.model ?? (task.agent === undefined || isModelLeftOpen(agent) ? claude.defaultModel : agent?.model),
+    // The CLI applies these three only to an agent that runs as a subagent.
+    effort: task.effort ?? agent?.effort,
+    "max-turns": task["max-turns"] ?? agent?.["max-turns"],
+    permissions: task.permissions ?? agent?.permissions,
+  };
+  const { flags, warnings } = flagsFor(call);
+  for (const message of warnings) context.emit({ type: "warning", message });
+  return { shape, launch: { executable: claude.executable, flags, cwd: context.cwd, env: environment(task, place) } };
+}
+
+const inOneLine = ({ message, fix }: { message: string; fix: string }): string => `${message}. ${fix}`;
+
+const isModelLeftOpen = (agent?: { model?: string }): boolean =>
+  agent !== undefined && (agent.model ?? "inherit") === "inherit";
+
+async function readSchema(given: AiTask["schema"], project: string): Promise<Pick<Shape, "schema"> | Outcome> {
+  let schema: unknown = given;
+  try {
+    if (typeof given === "string") schema = JSON.parse((await readFile(resolve(project, given), "utf8")).trim());
+  } catch (error) {
+    return finalFailure("bad-schema", `its schema ${given} cannot be read as JSON: ${(error as Error).message}`);
+  }
+  if (schema === undefined) return {};
+  if (typeof schema !== "object" || schema === null || Array.isArray(schema)) {
+    return finalFailure("bad-schema", "its schema is not a JSON object");
+  }
+  if (Buffer.byteLength(JSON.stringify(schema)) > LONGEST_SCHEMA_BYTES) {
+    return finalFailure("bad-schema", `its schema is over the limit of ${LONGEST_SCHEMA_BYTES} bytes`);
+  }
+  return { schema: schema as Shape["schema"] };
+}
+
+function environment(task: AiTask, place: RunPlace): NodeJS.ProcessEnv {
+  return {
+    ...place.secrets.environment(process.env, task.secrets),
+    // Set when Claude Code started Lanebook. With it, some versions refuse to start.
+    CLAUDECODE: undefined,
+    ...task.env,
+    CLAUDE_CODE_EMIT_SESSION_STATE_EVENTS: "1",
+    LANEBOOK_RUN: place.run,
+    LANEBOOK_CELL: task.cell,
+  };
+}
+
+async function attempt(
+  task: AiTask,
+  { launch, shape }: Prepared,
+  { secrets }: RunPlace,
+  context: AttemptContext,
+): Promise<Outcome> {
+  const activity = new Activity(context, secrets);
+  const snapshot = new Snapshot(launch.cwd, launch.env);
+  const conversation = new Conversation(task, launch, { context, activity, secrets });
+  const taken = onlyReads(task.tools) ? Promise.resolve() : snapshot.take(context.signal);
+  try {
+    const ending = await conversation.hold(taken);
+    const { reader } = conversation;
+    activity.endText();
+    if (reader.session) activity.report({ type: "usage", usage: reader.finalUsage() });
+    const changes = await changesBy([...reader.calls.values()], snapshot, launch.cwd);
+    if (changes) activity.report({ type: "agent", event: { type: "files-changed", ...changes } });
+    const { outcome, warnings } = judge(
+      reader,
+      { ...shape, allow: task.allow, budgetUsd: task.budgetUsd },
+      { ...ending, mask: secrets.mask },
+    );
+    for (const message of warnings) activity.report({ type: "warning", message });
+    return outcome;
+  } finally {
+    activity.close();
+    await taken.finally(() => snapshot.dispose());
+  }
+}
