@@ -1,5 +1,11 @@
 export * from "./agents/index.ts";
-export type * from "./planning/plan.ts";
+export { heldApprovals } from "./planning/held-approvals.ts";
+export { pastOf, resultsToDiscard } from "./planning/past.ts";
+export { type Plan, type PlannedCell, planRun } from "./planning/plan.ts";
+export { answerProblem } from "./run/answers.ts";
+export type * from "./scheduler/protocol.ts";
+export { Scheduler } from "./scheduler/scheduler.ts";
+export { DEFAULT_AI_CONCURRENCY, DEFAULT_CONCURRENCY } from "./scheduler/slots.ts";
 export type * from "./run/events.ts";
 export { foldEvent, foldEvents } from "./run/fold.ts";
 export * from "./run/report.ts";

@@ -1,4 +1,7 @@
-import type { InstanceInfo } from "../run/result.ts";
+import type { InstanceInfo, Result } from "../run/result.ts";
+import { ancestry, type Instance } from "../scheduler/instance.ts";
+import type { Setup, World } from "../scheduler/protocol.ts";
+import { Scheduler } from "../scheduler/scheduler.ts";
 
 /** What a run would do with one instance, as far as can be told before it starts. */
 export interface PlannedCell extends InstanceInfo {
@@ -7,6 +10,8 @@ export interface PlannedCell extends InstanceInfo {
   reason?: string;
   /** It has a result, which is out of date for this reason. */
   stale?: string;
+  /** The result that it keeps or borrows. */
+  result?: Result;
   /** The keys that it waits for. */
   after: string[];
 }
@@ -17,4 +22,46 @@ export interface Plan {
   /** Why the run must not start, such as a value that `--only` needs and no result has. */
   problems: { key: string; message: string; fix: string }[];
   warnings: string[];
+}
+
+/** Rehearses a run on the scheduler itself, so that what is promised and what is done cannot drift apart. */
+export function planRun(setup: Setup, world: World): Plan {
+  const leavesNoTrace: World = {
+    ...world,
+    storeOutput: (_stamp, text) => ({ text }),
+    outputFile: (_stamp, { file }) => file ?? "",
+  };
+  const scheduler = new Scheduler({ ...setup, sitting: "rehearsal", rehearsal: true }, leavesNoTrace);
+  const timers: number[] = [];
+  for (let step = scheduler.handle({ type: "start" }); !step.end;) {
+    // Only a delay can be in the way, and the newest timer is one.
+    timers.push(...step.commands.flatMap((command) => (command.type === "set-timer" ? command.id : [])));
+    const id = timers.findLast((timer) => scheduler.schedule.timers.get(timer)?.keepsRunAlive);
+    if (id === undefined) break;
+    step = scheduler.handle({ type: "timer", id });
+  }
+  const { admitted, lacking, warnings } = scheduler.schedule;
+  const problems = new Map(lacking.map((problem) => [problem.message, problem]));
+  return { cells: admitted.map(planned), problems: [...problems.values()], warnings: [...warnings] };
+}
+
+function planned(instance: Instance): PlannedCell {
+  const { info, links, stale, origin, ending, because, attempts } = instance;
+  const cell = {
+    ...info,
+    stale,
+    result: origin && ending?.result,
+    after: [...new Set(links.map(({ source }) => source.key))],
+  };
+  const doubt = [...ancestry(instance)].find(({ uncertain }) => uncertain !== undefined)?.uncertain;
+  if (attempts > 0) return { ...cell, action: doubt === undefined ? "run" : "maybe", reason: because ?? doubt };
+  if (origin && ending?.result) return { ...cell, action: "keep" };
+  if (ending?.status === "failed") return { ...cell, action: "run", reason: `it will fail: ${ending.reason?.message}` };
+  const maybe =
+    doubt !== undefined &&
+    instance.selected &&
+    (instance.uncertain !== undefined || ending?.reason?.code === "container");
+  return maybe
+    ? { ...cell, action: "maybe", reason: doubt }
+    : { ...cell, action: "skip", reason: ending?.reason?.message };
 }

@@ -1,6 +1,6 @@
 import type { CellId } from "@lanebook/document";
 import type { Answer, Basis, CellStatus, InstanceInfo, Key, Reason, Result, RunStatus, Stamp } from "./result.ts";
-import type { Progress, Question } from "./task.ts";
+import type { Progress, Question, Task } from "./task.ts";
 
 /** Which cells were asked for. Empty for a whole run. */
 export interface Selection {
@@ -49,13 +49,25 @@ export type EventBody =
   /** These results no longer count, for these reasons. */
   | { type: "results-discarded"; reasons: Record<Key, string> }
   | { type: "cells-added"; cells: InstanceInfo[] }
-  /** `handles` is set on a failure handler: what it is attached to. `because` says why work is repeated. */
-  | { type: "attempt-started"; key: Key; stamp?: Stamp; because?: string; handles?: Key[] }
+  /**
+   * `handles` is set on a failure handler: what it is attached to. `because` says why work is repeated. An attempt that
+   * `restores` a process or a value leaves the cell's result standing, so a crash in it repeats nothing after it.
+   */
+  | { type: "attempt-started"; key: Key; stamp?: Stamp; because?: string; handles?: Key[]; restores?: boolean }
   | { type: "attempt-progressed"; key: Key; progress: Progress }
   | { type: "attempt-failed"; key: Key; reason: Reason; exitCode?: number; retryInMs: number }
   /** An `each` knows its list. Fewer are `taken` than `listed` under `limit`. */
   | { type: "items-listed"; key: Key; listed: number; taken: number }
-  | { type: "question-asked"; key: Key; id: string; question: Question; basis?: Basis; timeoutMs?: number }
+  | {
+      type: "question-asked";
+      key: Key;
+      id: string;
+      question: Question;
+      basis?: Basis;
+      timeoutMs?: number;
+      /** Where its diff is taken. */
+      folder?: Pick<Task, "worktree" | "cwd">;
+    }
   | { type: "question-answered"; key: Key; id: string; answer: Answer }
   | { type: "cell-parked"; key: Key; reason: Reason }
   | { type: "cell-ended"; key: Key; status: CellStatus; reason?: Reason; result?: Result }

@@ -146,27 +146,26 @@ function addInstances(run: RunState, { cells }: EventOf<"cells-added">): void {
   }
 }
 
-function startAttempt(run: RunState, { key, stamp, because, handles, at }: EventOf<"attempt-started">): void {
+function startAttempt(run: RunState, event: EventOf<"attempt-started">): void {
+  const { key, stamp, because, handles, restores, at } = event;
   const { attempts, result } = instanceAt(run, key);
   const attempt: Attempt = { stamp, startedAt: at, status: "running", because, activity: [], warnings: [] };
   update(run, key, {
     status: "running",
     reason: undefined,
     attempts: [...attempts, attempt],
-    result: because === RESTORING ? result : undefined,
+    result: restores ? result : undefined,
     discarded: undefined,
     handles,
   });
 }
 
-/** A cell that only runs to restore a process or a value keeps its result, so a crash then repeats nothing after it. */
-export const RESTORING = "later cells need what it leaves behind";
-
 function endAttempt(run: RunState, key: Key, status: CellStatus, reason: Reason | undefined, at: number): void {
   const instance = instanceAt(run, key);
   for (const { id } of instance.questions) run.questions.delete(id);
-  if (instance.attempts.at(-1)?.status !== "running") return;
-  updateAttempt(run, key, () => ({ status, reason, endedAt: at }));
+  const last = instance.attempts.at(-1)?.status;
+  if (last !== "running" && last !== "waiting") return;
+  updateAttempt(run, key, ({ endedAt }) => ({ status, reason, endedAt: endedAt ?? at }));
   if (instance.attempts.at(-1)?.usage?.incomplete || (status === "interrupted" && instance.kind === "ai")) {
     addCost(run, key, 0, true);
   }
@@ -186,6 +185,8 @@ function progress(run: RunState, key: Key, report: Progress, at: number): void {
     }
     case "warning":
       return updateAttempt(run, key, ({ warnings }) => ({ warnings: [...warnings, report.message] }));
+    case "cache-miss":
+      return updateAttempt(run, key, () => ({ because: `not cached: ${report.message}` }));
     case "held":
       return update(
         run,

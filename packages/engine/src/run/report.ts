@@ -39,6 +39,11 @@ export function instanceDurationMs(instance: InstanceState, now: number): number
   return totalMs(instance.attempts, now);
 }
 
+/** An attempt that was parked and then taken up again counts once. */
+export function attemptCount({ attempts }: InstanceState): number {
+  return attempts.filter(({ status }, index) => status !== "waiting" || index === attempts.length - 1).length;
+}
+
 /** The result that belongs to what the instance shows. One that awaits its turn in a resume shows none. */
 export function shownResult(instance: InstanceState): Result | undefined {
   return instance.borrowed || instance.status === instance.result?.status ? instance.result : undefined;
@@ -136,7 +141,7 @@ function reportCell(run: RunState, instance: InstanceState, locate: (file: strin
     output: result?.output?.text,
     outputFile: result?.output?.file && locate(result.output.file),
     exitCode: result?.exitCode,
-    attempts: instance.attempts.length,
+    attempts: attemptCount(instance),
     cached: result?.cached !== undefined,
     // A container shows none, so that the cells' costs add up to the run's.
     ...(isContainer

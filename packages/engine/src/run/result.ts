@@ -54,6 +54,9 @@ export interface InstanceInfo {
 
 export const INLINE_OUTPUT_BYTES = 64 * 1024;
 
+/** The most that one reference may hold. */
+export const REFERENCE_LIMIT_BYTES = 16 * 1024 * 1024;
+
 /** Always masked. Standard output has lost its final newline in `text`, but not in `file`. */
 export interface Output {
   /** The whole output, or its first `INLINE_OUTPUT_BYTES` if there is a `file`. */
@@ -112,6 +115,8 @@ export interface Result {
   verdict?: "accept" | "revise";
   note?: string;
   answer?: Answer;
+  /** An approval from a single-cell run in the notebook, which later ones need not ask again. */
+  holds?: boolean;
   /** The Claude Code conversation, and its running total then, for `continue`. */
   session?: { id: string; totalUsd: number };
   cached?: { savedUsd: number };

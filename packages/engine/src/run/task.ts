@@ -74,13 +74,14 @@ export interface GitTask extends TaskBase, Pick<Options, "name" | "from" | "path
 }
 
 /**
- * Opens or closes the worktree of one item, whose key is `key`. Opening again, in a resume, finds the same one with
+ * Opens or closes the worktree of one item. Opening again, in a resume, finds the same one with
  * its work. `open` gives the worktree's name as its output.
  */
 export interface WorktreeTask extends TaskBase {
   kind: "worktree";
   /** `merge` commits, merges and removes. `close` removes it only if it holds no unmerged work. */
   action: "open" | "merge" | "close";
+  item: Key;
   /** The item as text, for the branch's name and the commit's message. */
   label: string;
 }
@@ -92,6 +93,7 @@ export type Progress =
   | { type: "agent"; event: AgentEvent }
   | { type: "usage"; usage: Usage }
   | { type: "warning"; message: string }
+  | { type: "cache-miss"; message: string }
   /** It cannot work yet, such as for want of a worker. No `message` means that it works again. */
   | { type: "held"; message?: string }
   | { type: "worker"; name: string };

@@ -1,0 +1,198 @@
+import { describe, expect, test } from "vitest";
+import { Rig, run } from "../testing/rig.ts";
+
+const failing =
+  (...keys) =>
+  ({ key }) =>
+    keys.includes(key) ? false : key;
+
+describe("resume", () => {
+  const chain = (edit = "x") => `
+    shell a
+    shell b | ${edit}
+    shell c | echo \${a.output}
+    shell other needs=none`;
+
+  test("keeps finished cells with their outputs", () => {
+    const rig = run(chain()).finishAll(failing("c")).resume().finishAll();
+    expect([rig.ran, Object.values(rig.task("c").references)]).toEqual([["c"], ["a"]]);
+    expect(rig.state.status).toBe("succeeded");
+  });
+
+  test("reruns an edited cell and all that depends on it, each with its reason", () => {
+    const rig = run(chain()).finishAll().resume(chain("y")).finishAll();
+    const reasons = rig.ran.map((key) => rig.state.instances.get(key).attempts.at(-1).because);
+    expect([rig.ran, reasons]).toEqual([
+      ["b", "c"],
+      ["it was edited", "it depends on b, which has changed"],
+    ]);
+  });
+
+  test("a changed variable reruns the cells that name it", () => {
+    const cells = (region) => `
+      {variables: {REGION: ${region}}}
+      shell build
+      shell deploy | echo $REGION`;
+    expect(run(cells("eu")).finishAll().resume(cells("us")).finishAll().ran).toEqual(["deploy"]);
+  });
+
+  test("reruns all that a rollback undid, once", () => {
+    const rig = run(`
+      shell build
+      group release
+        shell deploy
+        shell smoke
+      shell rollback on=failure
+      shell announce`).finishAll(failing("smoke"));
+    expect(rig.resume().finishAll(failing("announce")).ran).toEqual(["deploy", "smoke", "announce"]);
+    expect(rig.resume().finishAll().ran).toEqual(["announce"]);
+  });
+
+  test("runs always cells again without repeating what came after them", () => {
+    const rig = run(`
+      shell a
+      shell tidy on=always
+      shell b
+      shell c`).finishAll(failing("c"));
+    expect(rig.resume().finishAll().ran).toEqual(["tidy", "c"]);
+  });
+
+  test("restores a background cell only for work that needs it, and repeats nothing for it", () => {
+    const rig = run(`
+      shell server background
+      shell migrate
+      shell test
+      shell docs needs=none`).finishAll(failing("test", "docs"));
+    expect(rig.resume().finishAll(failing("docs")).ran).toEqual(["docs", "server", "test"]);
+    expect(rig.resume().finishAll().ran).toEqual(["docs"]);
+  });
+
+  test("restores a value that was in memory only", () => {
+    const login = (token) => ({ exports: { TOKEN: { masked: true } }, memory: { exports: { TOKEN: token } } });
+    const rig = run(`
+      shell login
+      shell build
+      shell deploy`).finishAll(({ key }) => (key === "login" ? login("first") : key === "deploy" ? false : ""));
+    expect(JSON.stringify(rig.events)).not.toContain("first");
+    rig.resume().finish("login", login("second"));
+    expect([rig.ran, rig.task("deploy").exports]).toEqual([["login", "deploy"], { TOKEN: "second" }]);
+  });
+
+  test("an allowed failure is finished work, unless the run has nothing else to retry", () => {
+    const rig = run(`
+      shell lint allow-failure
+      shell ship`).finishAll(failing("lint", "ship"));
+    expect(rig.resume().finishAll().ran).toEqual(["ship"]);
+    expect(rig.resume().finishAll().ran).toEqual(["lint", "ship"]);
+  });
+});
+
+describe("approvals", () => {
+  const gated = (edit = "x") => `
+    shell test | ${edit}
+    approval ok
+    shell deploy needs=none
+    shell tidy on=always`;
+
+  test("park the run when nobody can answer, and the answer carries it on", () => {
+    const rig = run(gated(), { canAsk: false }).finishAll();
+    expect([rig.state.status, rig.ran]).toEqual(["waiting", ["test"]]);
+    expect(rig.answer("ok").finishAll().ran).toEqual(["deploy", "tidy"]);
+    expect(rig.state.status).toBe("succeeded");
+  });
+
+  test("a resume after a rejection asks again", () => {
+    const rig = run(gated()).finishAll().answer("ok", { decision: "reject" }).finishAll();
+    expect(rig.resume().statuses).toMatchObject({ ok: "waiting", deploy: "pending" });
+  });
+
+  test("hold through a resume only while the results above stay the same", () => {
+    const rig = run(gated()).finishAll().answer("ok").finishAll(failing("deploy"));
+    expect(rig.resume().finishAll(failing("deploy")).ran).toEqual(["deploy", "tidy"]);
+    expect(rig.resume(gated("y")).finishAll().statuses.ok).toBe("waiting");
+  });
+
+  test("an answer retries no failure in another branch", () => {
+    const cells = `
+      shell broken
+      approval ok needs=none
+      shell deploy`;
+    const rig = run(cells, { canAsk: false }).finishAll(failing("broken"));
+    expect(rig.answer("ok").finishAll().ran).toEqual(["deploy"]);
+    expect(rig.state.status).toBe("failed");
+  });
+
+  test("a partial run asks first, and in the notebook the answer holds for later single cells", () => {
+    const elsewhere = run(gated()).finishAll().answer("ok").finishAll().results;
+    const only = (origin, results) => run(gated(), { selection: { only: ["deploy"] }, origin, elsewhere: results });
+    const first = only("notebook", elsewhere);
+    expect([first.statuses.ok, first.ran]).toEqual(["waiting", []]);
+    const { results } = first.answer("ok").finishAll();
+    expect(only("notebook", results).ran).toEqual(["deploy"]);
+    expect(only("cli", results).ran).toEqual([]);
+  });
+
+  test("--stale asks only if something would run after it", () => {
+    const elsewhere = run(gated()).finishAll().answer("ok").finishAll().results;
+    expect(run(gated(), { selection: { stale: true }, elsewhere }).state.status).toBe("succeeded");
+    elsewhere.delete("deploy");
+    expect(run(gated(), { selection: { stale: true }, elsewhere }).statuses.ok).toBe("waiting");
+  });
+});
+
+describe("partial runs", () => {
+  const cells = (edit = "x") => `
+    shell a | export DIR=${edit}
+    shell b | echo \${a.output}
+    shell undo on=failure
+    shell c | ls $DIR
+    shell side needs=a`;
+  const whole = () =>
+    run(cells()).finishAll(({ key }) => (key === "a" ? { output: { text: "A" }, exports: { DIR: "x" } } : key));
+
+  test("--only takes values and exports from the latest results", () => {
+    const rig = run(cells(), { selection: { only: ["b"] }, elsewhere: whole().results }).finishAll(failing("b"));
+    expect([rig.ran, Object.values(rig.task("b").references), rig.task("b").exports]).toEqual([
+      ["b"],
+      ["A"],
+      { DIR: "x" },
+    ]);
+  });
+
+  test("--from and --to follow the edges, with the handlers on them", () => {
+    const ran = (selection) => run(cells(), { selection, elsewhere: whole().results }).finishAll(failing("b")).ran;
+    expect([ran({ from: "b" }), ran({ to: "b" })]).toEqual([
+      ["b", "undo"],
+      ["a", "b", "undo"],
+    ]);
+  });
+
+  test.each(["b", "c"])("%s cannot run alone before the cell that it reads has", (id) => {
+    const { problems } = new Rig(cells(), { selection: { only: [id] } }).plan();
+    expect(problems).toMatchObject([{ key: id, fix: expect.stringContaining(`--to ${id}`) }]);
+  });
+
+  test("a stale value is named", () => {
+    const { warnings } = new Rig(cells("y"), { selection: { only: ["b"] }, elsewhere: whole().results }).plan();
+    expect(warnings).toEqual(["b uses the result of a, which is stale: it was edited"]);
+  });
+
+  test("--stale runs what is stale and nothing else", () => {
+    const stale = (text, elsewhere) => run(text, { selection: { stale: true }, elsewhere }).finishAll().ran;
+    expect(stale(cells(), whole().results)).toEqual([]);
+    expect(stale(cells("y"), whole().results)).toEqual(["a", "b", "side", "c"]);
+    const afterB = run(cells(), { selection: { only: ["b"] }, elsewhere: whole().results }).finishAll().results;
+    expect(stale(cells(), afterB)).toEqual(["c"]);
+  });
+
+  test("a plan tells what would run, and what only might", () => {
+    const { cells: planned } = new Rig(cells()).plan();
+    expect(Object.fromEntries(planned.map(({ key, action }) => [key, action]))).toEqual({
+      a: "run",
+      b: "run",
+      undo: "maybe",
+      c: "run",
+      side: "run",
+    });
+  });
+});

@@ -1,0 +1,99 @@
+import type { Result } from "../run/result.ts";
+import { changeBetween, STALE_MARK } from "../scheduler/basis.ts";
+import { close, markOf, pass } from "../scheduler/ending.ts";
+import { ancestry, type Instance, isAlwaysHandler, resultOf } from "../scheduler/instance.ts";
+import { emit, type Schedule } from "../scheduler/schedule.ts";
+import { locate } from "../scheduler/scopes.ts";
+import { queueWork } from "./restoring.ts";
+
+export const NOT_SELECTED = { code: "not-selected", message: "not part of this run" };
+
+function runOf({ log, stamp }: Result): string {
+  return (log ?? stamp).split("/")[0] ?? "";
+}
+
+function adopt(
+  schedule: Schedule,
+  instance: Instance,
+  result: Result,
+  origin: Instance["origin"],
+  mark = markOf(instance, result),
+): void {
+  instance.origin = origin;
+  instance.memory = schedule.memories.get(result.stamp);
+  // A failure in another run blocks nothing in this one, and starts no handler.
+  const status = instance.selected ? result.status : "skipped";
+  close(schedule, instance, { status, reason: result.reason, result }, mark);
+}
+
+/** Gives a cell that the run leaves out its latest result, and notes whether that is stale. */
+export function borrow(schedule: Schedule, instance: Instance): void {
+  const result = schedule.setup.elsewhere?.get(instance.key);
+  const { basis, cell } = instance;
+  if (!result || !basis) return pass(schedule, instance, { status: "skipped", reason: NOT_SELECTED });
+  instance.stale = changeBetween(result.basis, basis);
+  // What a handler did about an earlier failure says nothing of the present.
+  if (instance.stale !== undefined && cell.handler && !isAlwaysHandler(cell)) {
+    return pass(schedule, instance, { status: "skipped", reason: NOT_SELECTED });
+  }
+  const age = instance.stale === undefined ? "" : `, and is stale: ${instance.stale}`;
+  const reason = { ...NOT_SELECTED, message: `${NOT_SELECTED.message}; its result is from run ${runOf(result)}${age}` };
+  emit(schedule, instance, { type: "cell-borrowed", key: instance.key, reason, result });
+  const taint = instance.stale === undefined ? "" : STALE_MARK + schedule.world.digest(JSON.stringify(basis));
+  adopt(schedule, instance, result, "borrowed", markOf(instance, result) + taint);
+}
+
+/** Ends a cell with a result that still stands, if it has one. Otherwise notes why it must run. */
+export function reuse(schedule: Schedule, instance: Instance): boolean {
+  const { key, basis } = instance;
+  if (!basis) return false;
+  const own = schedule.results.get(key);
+  if (own) {
+    instance.because = changeBetween(own.basis, basis);
+    if (instance.because !== undefined) return false;
+    if (repeatsAlways(schedule, instance)) {
+      runAgain(schedule, instance, own);
+      return true;
+    }
+    emit(schedule, instance, { type: "cell-kept", key });
+    adopt(schedule, instance, own, "kept");
+    return true;
+  }
+  instance.because = schedule.setup.past?.reasons.get(key);
+
+  const latest = schedule.setup.elsewhere?.get(key);
+  if (!mayStandFromElsewhere(schedule, instance, latest)) return false;
+  if (!latest) instance.because ??= "it has no result";
+  else if (latest.status === "failed" && !latest.allowed) instance.because ??= "it failed last time";
+  else instance.because = instance.stale = changeBetween(latest.basis, basis);
+  if (!latest || instance.because !== undefined) return false;
+  const reason = { code: "up-to-date", message: `up to date since run ${runOf(latest)}` };
+  emit(schedule, instance, { type: "cell-borrowed", key, reason, result: latest });
+  adopt(schedule, instance, latest, "borrowed");
+  return true;
+}
+
+function mayStandFromElsewhere(
+  { setup }: Schedule,
+  { cell, key, options, scope }: Instance,
+  latest: Result | undefined,
+): boolean {
+  // A critic that is run without its draft passes over the versions that it has already sent back.
+  const draft = options.critiques === undefined ? undefined : locate(scope, options.critiques).source;
+  if (draft?.origin === "borrowed" && resultOf(draft) && latest?.verdict === "revise") return true;
+  if (cell.kind === "approval") return setup.heldApprovals?.has(key) === true;
+  return setup.settings.selection.stale === true;
+}
+
+/** After a resume an `on=always` cell runs again, unless the container that it cleaned up in had finished. */
+function repeatsAlways({ setup: { past } }: Schedule, instance: Instance): boolean {
+  if (!past?.repeatAlways || instance.cell.kind === "approval") return false;
+  const handler = [...ancestry(instance)].findLast(({ cell }) => isAlwaysHandler(cell));
+  return handler?.parent !== undefined && past.results.get(handler.parent.key)?.status !== "succeeded";
+}
+
+function runAgain(schedule: Schedule, instance: Instance, before: Result): void {
+  instance.because = "it runs always";
+  instance.keepsStamp = before.status === "succeeded" ? before.stamp : undefined;
+  queueWork(schedule, instance);
+}
