@@ -53,9 +53,9 @@ export class Store {
   }
 
   /** Empty for an unknown run. Like every read, it first ends the run as `interrupted` if its owner has died. */
-  events(run: string, afterSeq = 0): RunEvent[] {
+  events(run: string, afterSeq = 0, limit?: number): RunEvent[] {
     const row = this.#settled(run);
-    return row ? this.#events(row.number, afterSeq) : [];
+    return row ? this.#events(row.number, afterSeq, limit) : [];
   }
 
   summary(run: string): RunSummary | undefined {
@@ -164,9 +164,10 @@ export class Store {
     return this.database.get<RunRow>("SELECT * FROM runs WHERE id = ?", run);
   }
 
-  #events(number: number, afterSeq: number): RunEvent[] {
+  #events(number: number, afterSeq: number, limit = -1): RunEvent[] {
+    const sql = "SELECT body FROM events WHERE run = ? AND seq > ? ORDER BY seq LIMIT ?";
     return this.database
-      .all<{ body: string }>("SELECT body FROM events WHERE run = ? AND seq > ? ORDER BY seq", number, afterSeq)
+      .all<{ body: string }>(sql, number, afterSeq, limit)
       .map(({ body }) => JSON.parse(body) as RunEvent);
   }
 

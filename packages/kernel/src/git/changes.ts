@@ -1,0 +1,61 @@
+import { cpSync, existsSync, mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { gitTopLevel } from "../project/root.ts";
+import { Git, gitEnvironment } from "./command.ts";
+import { explainGitFailure, GitFailure } from "./failures.ts";
+import { gitFolders } from "./lock.ts";
+import { changedFiles, commitOf } from "./repository.ts";
+
+const DIFF_LIMIT_BYTES = 1024 * 1024;
+
+/**
+ * The files, from the repository's top, that a commit of everything would take, but for the absolute paths in `except`.
+ * None outside a repository, or where git cannot read it: the git cell then fails with the cause.
+ */
+export async function uncommittedChanges(project: string, except: string[] = []): Promise<string[]> {
+  const top = gitTopLevel(project);
+  if (!top) return [];
+  try {
+    return (await changedFiles(new Git({ cwd: top }))).filter((file) => !except.includes(join(top, file)));
+  } catch (error) {
+    if (error instanceof GitFailure) return [];
+    throw error;
+  }
+}
+
+/**
+ * All changes since HEAD as a unified diff, new files included. A diff that is cut, or cannot be made, says so in a last
+ * line in brackets, so an empty one always means that nothing has changed.
+ */
+export async function workingTreeDiff(folder: string, limitBytes = DIFF_LIMIT_BYTES): Promise<string> {
+  const [top, folders] = [gitTopLevel(folder), gitFolders(folder)];
+  if (!top || !folders) return `[No diff: ${folder} is not in a git repository]\n`;
+  const scratch = mkdtempSync(join(tmpdir(), "lanebook-diff-"));
+  try {
+    // New files are marked in a copy of the index. Its time tells git which entries it cannot trust.
+    const [index, copy] = [join(folders.own, "index"), join(scratch, "index")];
+    if (existsSync(index)) cpSync(index, copy, { preserveTimestamps: true });
+    const git = new Git({ cwd: top, env: { ...gitEnvironment(), GIT_INDEX_FILE: copy } });
+    await git.read("add", "--intent-to-add", "--all");
+    const base = (await commitOf(git, "HEAD")) ?? (await git.read("hash-object", "-t", "tree", "/dev/null"));
+    const plain = ["--no-color", "--no-ext-diff", "--no-textconv", "--src-prefix=a/", "--dst-prefix=b/"];
+    const { code, stdout, stderr } = await git.exit(
+      ["-c", "core.quotePath=false", "diff", ...plain, base, "--"],
+      limitBytes,
+    );
+    const bytes = Buffer.from(stdout);
+    if (bytes.length <= limitBytes) {
+      if (code !== 0) throw explainGitFailure(["diff"], stderr);
+      return stdout;
+    }
+    const shown = bytes.subarray(0, bytes.lastIndexOf("\n", limitBytes) + 1).toString();
+    const total = await git.read("diff", "--shortstat", base, "--");
+    return `${shown}[The diff is cut here. In all:${total}]\n`;
+  } catch (error) {
+    if (error instanceof GitFailure) return `[No diff: ${error.message}]\n`;
+    throw error;
+  } finally {
+    rmSync(scratch, { recursive: true, force: true });
+  }
+}

@@ -1,0 +1,91 @@
+import type { GitTask, Outcome, WorktreeTask } from "@lanebook/engine";
+import type { AttemptContext, Runner, RunPlace } from "../runners/runner.ts";
+import { ACTIONS } from "./actions.ts";
+import { Git, gitEnvironment } from "./command.ts";
+import { GitFailure } from "./failures.ts";
+import { gitFolders, withRepositoryLock } from "./lock.ts";
+import { commitOf, currentBranch } from "./repository.ts";
+import { worktreeFolder } from "./worktree-names.ts";
+import { mergeWorktree } from "./worktrees/merge.ts";
+import { openWorktree, requireRecentGit } from "./worktrees/open.ts";
+import { readRecord } from "./worktrees/records.ts";
+import { removeWorktree, unmergedWork } from "./worktrees/remove.ts";
+
+export function createGitRunner(place: RunPlace): Runner<GitTask | WorktreeTask> {
+  const { home, run, project, secrets } = place;
+  let recentGit = false;
+
+  async function act(git: Git, task: GitTask): Promise<Outcome> {
+    if ([task.name, task.from, task.remote, task.message, ...(task.paths ?? [])].some((text) => text?.includes("\0"))) {
+      throw new GitFailure("git-bad-value", "git cannot take a value that holds a NUL character");
+    }
+    return withRepositoryLock(repositoryOf(git), git.place.signal, async () =>
+      succeeded(git, await ACTIONS[task.action](git, task)),
+    );
+  }
+
+  async function open(git: Git, task: WorktreeTask, { emit }: AttemptContext): Promise<Outcome> {
+    const repository = repositoryOf(git);
+    if (!recentGit) await requireRecentGit(git);
+    recentGit = true;
+    const { name, found } = await withRepositoryLock(repository, git.place.signal, () =>
+      openWorktree(git, place, task, repository),
+    );
+    if (found === "lost") {
+      emit({ type: "warning", message: "its worktree had been deleted, and was made again from its last commit" });
+    }
+    return { status: "succeeded", output: { text: name }, note: found === "reused" ? "reused" : undefined };
+  }
+
+  async function finish(git: Git, task: WorktreeTask, { write }: AttemptContext): Promise<Outcome> {
+    const worktree = readRecord(home, run, task.key);
+    if (!worktree) return { status: "succeeded" };
+    return withRepositoryLock(worktree.repository, git.place.signal, async () => {
+      if (task.action === "merge" && worktree.state === "ready") await mergeWorktree(git, home, worktree, task.cell);
+      const holds = await unmergedWork(git, home, worktree);
+      if (!holds) {
+        await removeWorktree(git, home, worktree);
+        return { status: "succeeded" };
+      }
+      const note = `kept ${worktreeFolder(home, worktree.name)}, which holds ${holds}`;
+      write("stderr", `${note}\n`);
+      return { status: "succeeded", note };
+    });
+  }
+
+  return {
+    async run(task, context) {
+      const { signal } = context;
+      const checkout = task.worktree === undefined ? project : worktreeFolder(home, task.worktree);
+      const git = new Git({
+        cwd: task.kind === "git" ? context.cwd : checkout,
+        env: { ...gitEnvironment(secrets.environment(process.env, task.secrets)), ...task.env },
+        signal,
+        log: (chunk) => context.write("stderr", chunk),
+      });
+      try {
+        if (task.kind === "git") return await act(git, task);
+        return await (task.action === "open" ? open : finish)(git, task, context);
+      } catch (error) {
+        if (signal.aborted) return { status: "stopped" };
+        if (!(error instanceof GitFailure) && !(error as NodeJS.ErrnoException).syscall) throw error;
+        const code = error instanceof GitFailure ? error.code : "git-failed";
+        return { status: "failed", reason: { code, message: secrets.mask((error as Error).message) } };
+      }
+    },
+  };
+}
+
+function repositoryOf({ place: { cwd } }: Git): string {
+  const repository = gitFolders(cwd)?.common;
+  if (!repository)
+    throw new GitFailure("git-no-repository", `${cwd} is not in a git repository; run \`git init\` there`);
+  return repository;
+}
+
+async function succeeded(git: Git, changed: boolean): Promise<Outcome> {
+  // The work is done, so a cancel that arrives now must not hide that.
+  const steady = git.with({ signal: undefined });
+  const [branch = null, sha = null] = await Promise.all([currentBranch(steady), commitOf(steady, "HEAD")]);
+  return { status: "succeeded", exitCode: 0, output: { text: JSON.stringify({ branch, sha, changed }), json: true } };
+}

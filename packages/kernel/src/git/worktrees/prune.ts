@@ -1,0 +1,64 @@
+import { existsSync } from "node:fs";
+import type { Key } from "@lanebook/engine";
+import type { Store } from "../../store/store.ts";
+import { Git } from "../command.ts";
+import { withRepositoryLock } from "../lock.ts";
+import { worktreeFolder } from "../worktree-names.ts";
+import { listRecords, readRecord, type Worktree } from "./records.ts";
+import { removeWorktree, unmergedWork } from "./remove.ts";
+
+export interface WorktreeInfo {
+  run: string;
+  /** Its item's. */
+  key: Key;
+  label: string;
+  folder: string;
+  branch: string;
+}
+
+export interface PrunedWorktrees {
+  removed: WorktreeInfo[];
+  /** `holds` names the work: "2 unmerged commits". */
+  kept: (WorktreeInfo & { holds: string })[];
+}
+
+function describe(home: string, { run, key, label, name, branch }: Worktree): WorktreeInfo {
+  return { run, key, label, folder: worktreeFolder(home, name), branch };
+}
+
+/** The worktrees that a run has now. */
+export function listWorktrees(home: string, run: string): WorktreeInfo[] {
+  return listRecords(home, run).map((worktree) => describe(home, worktree));
+}
+
+/** Clears the worktrees that hold no work. Those of a live or parked run are in use, and are in neither list. */
+export async function pruneWorktrees(
+  store: Store,
+  { project, dryRun }: { project?: string; dryRun?: boolean } = {},
+): Promise<PrunedWorktrees> {
+  const { home } = store;
+  const git = new Git({ cwd: home });
+  const pruned: PrunedWorktrees = { removed: [], kept: [] };
+  const inUse = (run: string): boolean => store.hasLiveOwner(run) || store.summary(run)?.status === "waiting";
+
+  // Looks again under the lock, since its run may have been resumed meanwhile.
+  async function prune({ run, key }: Worktree): Promise<void> {
+    const worktree = readRecord(home, run, key);
+    if (!worktree || inUse(run)) return;
+    const holds = await unmergedWork(git, home, worktree);
+    if (holds) {
+      pruned.kept.push({ ...describe(home, worktree), holds });
+      return;
+    }
+    if (!dryRun) await removeWorktree(git, home, worktree);
+    pruned.removed.push(describe(home, worktree));
+  }
+
+  for (const worktree of listRecords(home)) {
+    if ((project !== undefined && worktree.project !== project) || inUse(worktree.run)) continue;
+    if (existsSync(worktree.repository))
+      await withRepositoryLock(worktree.repository, undefined, () => prune(worktree));
+    else await prune(worktree);
+  }
+  return pruned;
+}
