@@ -19,3 +19,4 @@ export { type Agent, type AgentList, listAgents } from "./agents/list.ts";
 export { type AgentDefinition, parseAgent } from "./agents/parse.ts";
 export { logPath, logSize, OutputError, readLogRange } from "./logs/files.ts";
 export { outputFile, readLogText, readOutput } from "./logs/outputs.ts";
+export { listWorktrees, type PrunedWorktrees, pruneWorktrees, type WorktreeInfo } from "./git/worktrees/prune.ts";
