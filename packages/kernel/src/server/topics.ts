@@ -2,6 +2,10 @@
 export interface Topics {
   /** The kernel is about to exit. */
   "kernel-closing": null;
+  /** A file that some tab has read was written, removed or created. */
+  "files-changed": null;
+  "file-moved": { from: string; to: string };
+  "pipelines-changed": null;
 }
 
 export type Message = { [Topic in keyof Topics]: { topic: Topic; data: Topics[Topic] } }[keyof Topics];

@@ -1,0 +1,82 @@
+import { createHash, randomBytes } from "node:crypto";
+import fs from "node:fs";
+import { dirname, join } from "node:path";
+import { LIMITS } from "@lanebook/document";
+import { HTTPException } from "hono/http-exception";
+import { readDocument } from "../../project/read.ts";
+
+// All of this is synchronous, so that no other request can come between a check and the write that relies on it.
+
+/** A file as it was at one moment. Equal versions mean equal bytes. */
+export interface Snapshot {
+  text: string;
+  version: string;
+}
+
+export type SaveResult = { saved: true; version: string } | { saved: false; onDisk: Snapshot | null };
+
+export const versionOf = (text: string): string => createHash("sha256").update(text).digest("base64url");
+
+/** Null if there is no such file. Refuses one that is not UTF-8, which a save would damage. */
+export function readSnapshot(file: string): Snapshot | null {
+  const read = readDocument(file);
+  if ("source" in read) return { text: read.source, version: versionOf(read.source) };
+  if (!fs.existsSync(file)) return null;
+  throw new HTTPException(422, { message: read.problems.map(({ message, fix }) => `${message}. ${fix}`).join(" ") });
+}
+
+/** Writes `text` if the file is still at `expected`, which is null for one that must not exist yet. */
+export function saveSnapshot(file: string, text: string, expected: string | null): SaveResult {
+  const bytes = Buffer.from(text);
+  if (bytes.length > LIMITS.documentBytes) {
+    throw new HTTPException(413, { message: `A document may hold ${LIMITS.documentBytes / 2 ** 20} MB at most` });
+  }
+  const version = versionOf(text);
+  const before = readSnapshot(file);
+  if (expected !== null && before?.version === version) return { saved: true, version };
+  if ((before?.version ?? null) !== expected) return { saved: false, onDisk: before };
+
+  const stats = fs.statSync(file, { throwIfNoEntry: false });
+  // A rename asks only the folder's permission, and would replace a read-only file.
+  if (stats) fs.accessSync(file, fs.constants.W_OK);
+  else fs.mkdirSync(dirname(file), { recursive: true });
+
+  const copy = join(dirname(file), `.lanebook-${randomBytes(6).toString("hex")}.tmp`);
+  try {
+    fs.writeFileSync(copy, bytes, { flag: "wx", flush: true, mode: stats?.mode });
+    if (stats) copyPermissions(stats, copy);
+    // Reaching the disk takes long enough for another program to have written.
+    const onDisk = readSnapshot(file);
+    if (onDisk?.version !== before?.version) return { saved: false, onDisk };
+    // A rename would part a file from its hard links. If the kernel dies in this write, the whole copy is left.
+    if (stats && stats.nlink > 1) overwrite(file, bytes);
+    else fs.renameSync(copy, file);
+    return { saved: true, version };
+  } finally {
+    fs.rmSync(copy, { force: true });
+  }
+}
+
+function overwrite(file: string, bytes: Buffer): void {
+  fs.writeFileSync(file, bytes, { flag: "r+", flush: true });
+  fs.truncateSync(file, bytes.length);
+}
+
+function copyPermissions({ uid, gid, mode }: fs.Stats, file: string): void {
+  try {
+    fs.chownSync(file, uid, gid);
+  } catch {
+    // Only root may give a file away, and a save matters more than its owner.
+  }
+  fs.chmodSync(file, mode);
+}
+
+/** Changes whenever the file or folder does, at the cost of one `stat`. */
+export function stampOf(file: string): string {
+  try {
+    const stats = fs.statSync(file, { throwIfNoEntry: false });
+    return stats ? `${stats.ino} ${stats.size} ${stats.mtimeMs} ${stats.ctimeMs}` : "missing";
+  } catch {
+    return "unreadable";
+  }
+}

@@ -1,0 +1,105 @@
+import fs from "node:fs";
+import { basename, dirname, join } from "node:path";
+import { Readable } from "node:stream";
+import { Hono } from "hono";
+import { HTTPException } from "hono/http-exception";
+import { getMimeType } from "hono/utils/mime";
+import * as z from "zod/mini";
+import { MARKDOWN_EXTENSION } from "../../project/find.ts";
+import type { Kernel } from "../kernel.ts";
+import { confine } from "../paths.ts";
+import { jsonBody, query } from "../validation.ts";
+import { Catalogue } from "./catalogue.ts";
+import { readSnapshot, saveSnapshot } from "./disk.ts";
+import { Poller } from "./poller.ts";
+
+const path = z.string();
+/** The project that the tab was opened on. Another project's kernel may have taken the port since. */
+const project = z.optional(z.string());
+
+const SYSTEM_REFUSALS: Record<string, string> = {
+  EACCES: "The file or its folder is read-only",
+  EPERM: "The file or its folder is read-only",
+  EROFS: "The disk is read-only",
+  ENOSPC: "The disk is full",
+  EDQUOT: "Your disk quota is used up",
+  ENOENT: "The file is no longer there",
+};
+
+function changing<Result>(change: () => Result): Result {
+  try {
+    return change();
+  } catch (error) {
+    const message = SYSTEM_REFUSALS[(error as NodeJS.ErrnoException).code ?? ""];
+    throw message ? new HTTPException(409, { message }) : error;
+  }
+}
+
+export function fileRoutes(kernel: Kernel) {
+  const catalogue = new Catalogue(kernel);
+  const changed = () => {
+    kernel.events.publish("files-changed", null);
+    catalogue.mayHaveChanged();
+  };
+  const openFiles = new Poller({ capacity: 100, everyMs: 200 }, changed);
+  kernel.onClose(() => openFiles.close());
+
+  /** The file that a path leads to. Only markdown is served, so that a link cannot expose `.env`. */
+  function documentAt(given: { path: string; project?: string }): string {
+    if (given.project !== undefined && given.project !== kernel.project) {
+      throw new HTTPException(409, { message: `This address now serves another project, ${kernel.project}` });
+    }
+    const file = confine(kernel.project, given.path);
+    if (MARKDOWN_EXTENSION.test(given.path) && MARKDOWN_EXTENSION.test(file)) return file;
+    throw new HTTPException(400, { message: `${given.path} is not a markdown file` });
+  }
+
+  /** The name itself, which may be a link: that is what moves or goes, and never its target. */
+  function entryAt(path: string): string {
+    documentAt({ path });
+    return join(confine(kernel.project, dirname(path)), basename(path));
+  }
+
+  return new Hono()
+    .get("/", async (c) => c.json(await catalogue.list()))
+    .get("/read", query(z.object({ path, project })), (c) => {
+      const given = c.req.valid("query");
+      const file = documentAt(given);
+      openFiles.watch(join(kernel.project, given.path));
+      return c.json({ project: kernel.project, onDisk: readSnapshot(file) });
+    })
+    .post("/save", jsonBody(z.object({ path, project, text: z.string(), version: z.nullable(z.string()) })), (c) => {
+      const given = c.req.valid("json");
+      return c.json(changing(() => saveSnapshot(documentAt(given), given.text, given.version)));
+    })
+    .post("/rename", jsonBody(z.object({ from: path, to: path })), (c) => {
+      const move = c.req.valid("json");
+      const [from, to] = [entryAt(move.from), entryAt(move.to)];
+      const taken = fs.lstatSync(to, { throwIfNoEntry: false });
+      // Where the disk ignores case, a change of case finds the file itself.
+      const onlyCase = from.toLowerCase() === to.toLowerCase() && taken?.ino === fs.lstatSync(from).ino;
+      if (taken && !onlyCase) throw new HTTPException(409, { message: `${move.to} already exists` });
+      changing(() => {
+        fs.lstatSync(from);
+        fs.mkdirSync(dirname(to), { recursive: true });
+        fs.renameSync(from, to);
+      });
+      kernel.events.publish("file-moved", move);
+      return c.json(move);
+    })
+    .post("/delete", jsonBody(z.object({ path })), (c) => {
+      const given = c.req.valid("json");
+      const deleted = readSnapshot(documentAt(given));
+      changing(() => fs.unlinkSync(entryAt(given.path)));
+      return c.json({ deleted });
+    })
+    .get("/image", query(z.object({ path })), (c) => {
+      const given = c.req.valid("query");
+      const file = confine(kernel.project, given.path);
+      const type = getMimeType(file.toLowerCase());
+      if (!type?.startsWith("image/") || !fs.statSync(file, { throwIfNoEntry: false })?.isFile()) {
+        throw new HTTPException(404, { message: `There is no image ${given.path}` });
+      }
+      return c.body(Readable.toWeb(fs.createReadStream(file)) as ReadableStream, 200, { "Content-Type": type });
+    });
+}
