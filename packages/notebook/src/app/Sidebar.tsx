@@ -1,4 +1,5 @@
 import type { ReactNode } from "react";
+import { PipelineList } from "../files/index.ts";
 import { Link } from "./Link.tsx";
 import { PAGES } from "./pages.ts";
 
@@ -6,6 +7,7 @@ export function Sidebar({ hidden }: { hidden: boolean }): ReactNode {
   const pages = PAGES.filter((page) => page.icon);
   return (
     <nav className="sidebar" aria-label="Project" hidden={hidden}>
+      <PipelineList />
       {pages.length > 0 && (
         <section>
           <h2 className="sidebar-heading">Project</h2>

@@ -1,6 +1,7 @@
 import { Code, PanelLeft, Workflow } from "lucide-react";
 import { type ReactNode, useEffect } from "react";
 import { DocumentContext, useCurrentDocument, useDocument, useDocumentState } from "../document/context.ts";
+import { SaveState } from "../files/index.ts";
 import { Button, IconButton } from "../ui/Button.tsx";
 import { Link } from "./Link.tsx";
 import { pageAt } from "./pages.ts";
@@ -41,6 +42,7 @@ function DocumentTools(): ReactNode {
   const panel = usePreferences((state) => state.panel);
   return (
     <>
+      <SaveState />
       <span className="spacer" />
       <Button icon={Code} aria-pressed={source} onClick={() => doc.toggleView()}>
         Source

@@ -1,6 +1,7 @@
 import {
   applyPatches,
   type Cell,
+  createParser,
   type Patch,
   type Pipeline,
   replaceLines,
@@ -210,4 +211,8 @@ export class OpenDocument {
     if (offset >= 0) this.focusBlock(key, offset);
     else this.selectBlock(key);
   }
+}
+
+export function createDocument(path: string, source: string): OpenDocument {
+  return new OpenDocument(path, source, createParser());
 }

@@ -1,6 +1,8 @@
 /** Stands in for the project's folder while a relative address is resolved. */
 const PROJECT = "https://project.invalid";
 
+const encodePath = (path: string) => path.split("/").map(encodeURIComponent).join("/");
+
 export type Address =
   | { to: "web"; href: string }
   | { to: "heading"; href: string }
@@ -11,7 +13,7 @@ export type Address =
 export function resolveAddress(url: string, base: string): Address {
   if (url.startsWith("#")) return { to: "heading", href: url };
   try {
-    const target = new URL(url, `${PROJECT}/${base.split("/").map(encodeURIComponent).join("/")}`);
+    const target = new URL(url, `${PROJECT}/${encodePath(base)}`);
     if (target.origin === PROJECT) {
       return { to: "project", path: decodeURIComponent(target.pathname.slice(1)), hash: target.hash };
     }
@@ -21,14 +23,11 @@ export function resolveAddress(url: string, base: string): Address {
   }
 }
 
-/** The notebook's own address for a markdown file of the project. */
-export const documentHref = (path: string): string => `/?file=${encodeURIComponent(path).replaceAll("%2F", "/")}`;
-
 export function linkHref(url: string, base: string): string | undefined {
   const address = resolveAddress(url, base);
   if (address.to === "web" || address.to === "heading") return address.href;
-  if (address.to === "project" && /\.(?:md|markdown|mdx)$/i.test(address.path)) {
-    return documentHref(address.path) + address.hash;
+  if (address.to === "project" && /\.(?:md|markdown)$/i.test(address.path)) {
+    return `/file/${encodePath(address.path)}${address.hash}`;
   }
   return undefined;
 }

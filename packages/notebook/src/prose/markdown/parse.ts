@@ -41,24 +41,40 @@ function asTyped(text: string): RootContent {
   return { type: "html", value, position: { start: point(0), end: point(value.length) } };
 }
 
-const CACHE_CHARACTERS = 2_000_000;
-const caches = new WeakMap<Definitions, { characters: number; nodes: Map<string, RootContent[]> }>();
+/** Notes what only the text can tell: how a definition was typed, and that a link is a bare address. */
+function annotate(node: Nodes, text: string): void {
+  if (node.type === "definition" || node.type === "footnoteDefinition") {
+    Object.assign(node, { data: { typed: text.slice(startOf(node), endOf(node)) } });
+  } else if (node.type === "link" && text[startOf(node)] !== "[") Object.assign(node, { data: { autolink: true } });
+  else if ("children" in node) for (const child of node.children) annotate(child, text);
+}
+
+function parse(text: string, definitions: Definitions): RootContent[] {
+  if (tooHardToParse(text)) return [asTyped(text)];
+  const extensions = [syntax, { text: { 91: knownLabels(definitions) } }, boundedInline];
+  // The parser would drop a leading BOM, and every offset would be one short.
+  const root = fromMarkdown(text.replace(/^\uFEFF/, " "), { extensions, mdastExtensions: trees });
+  annotate(root, text);
+  return root.children;
+}
+
+type Parsed = Map<string, RootContent[]>;
+const CACHE_CHARACTERS = 500_000;
+/** When `recent` is full it becomes `older`, and what is still in use moves back from there. */
+const caches = new WeakMap<Definitions, { characters: number; recent: Parsed; older?: Parsed }>();
 
 /** Top-level nodes of `text`. Equal text gives the same objects, which callers must not change. */
 export function parseNodes(text: string, definitions: Definitions): RootContent[] {
   const scope = text.includes("]") ? definitions : NO_DEFINITIONS;
   let cache = caches.get(scope);
-  if (!cache || cache.characters > CACHE_CHARACTERS) caches.set(scope, (cache = { characters: 0, nodes: new Map() }));
-  let nodes = cache.nodes.get(text);
+  if (!cache || cache.characters > CACHE_CHARACTERS) {
+    caches.set(scope, (cache = { characters: 0, recent: new Map(), older: cache?.recent }));
+  }
+  let nodes = cache.recent.get(text);
   if (!nodes) {
-    // The parser would drop a leading BOM, and every offset would be one short.
-    const input = text.replace(/^\uFEFF/, " ");
-    const extensions = [syntax, { text: { 91: knownLabels(scope) } }, boundedInline];
-    nodes = tooHardToParse(text)
-      ? [asTyped(text)]
-      : fromMarkdown(input, { extensions, mdastExtensions: trees }).children;
-    cache.nodes.set(text, nodes);
-    cache.characters += text.length;
+    const known = cache.older?.get(text);
+    cache.recent.set(text, (nodes = known ?? parse(text, scope)));
+    if (!known) cache.characters += text.length;
   }
   return nodes;
 }

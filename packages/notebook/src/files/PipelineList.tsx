@@ -1,0 +1,115 @@
+import "./files.css";
+import { Pencil, Plus, Trash2 } from "lucide-react";
+import { lazy, type ReactNode, Suspense, useMemo, useState } from "react";
+import { Link } from "../app/Link.tsx";
+import { documentUrl, navigate, useDocumentPath } from "../app/router.ts";
+import { type Command, useCommands } from "../commands/registry.ts";
+import { currentDocument, useCurrentDocument } from "../document/context.ts";
+import { Input } from "../ui/Field.tsx";
+import { Menu } from "../ui/Menu.tsx";
+import { folderOf, nameOf, SHARED_FOLDER, showFileDialog, useFileDialog, usePipelines } from "./pipelines.ts";
+import { flush } from "./sessions.ts";
+
+const FileDialogs = lazy(() => import("./FileDialogs.tsx"));
+
+/** The rest are found by searching. */
+const MOST_SHOWN = 100;
+
+function onCurrent(kind: "rename" | "delete", title: string): Command {
+  return {
+    id: `file.${kind}`,
+    title,
+    group: "File",
+    enabled: () => Boolean(currentDocument()),
+    run: () => showFileDialog({ kind, path: currentDocument()?.getState().path ?? "" }),
+  };
+}
+
+const FILE_COMMANDS: Command[] = [
+  { id: "file.save", title: "Save", group: "File", keys: ["Mod+S"], run: () => flush() },
+  { id: "file.new", title: "New pipeline…", group: "File", run: () => showFileDialog({ kind: "new" }) },
+  onCurrent("rename", "Rename this pipeline…"),
+  onCurrent("delete", "Delete this pipeline…"),
+];
+
+export function PipelineList(): ReactNode {
+  const { listed, error } = usePipelines();
+  const { dialog } = useFileDialog();
+  const [search, setSearch] = useState("");
+  const path = useDocumentPath();
+  const shown = useCurrentDocument() && path;
+
+  useCommands(FILE_COMMANDS);
+  useCommands(
+    useMemo(
+      () =>
+        (listed ?? []).map(({ path }) => ({
+          id: `file.open:${path}`,
+          title: `Open ${folderOf(path) === SHARED_FOLDER ? nameOf(path) : path}`,
+          group: "Pipelines",
+          run: () => navigate(documentUrl(path)),
+        })),
+      [listed],
+    ),
+  );
+
+  // A file with no cells yet is no pipeline, but it has its place here while it is open.
+  const all: { path: string; title?: string }[] = [...(listed ?? [])];
+  if (shown && !all.some((each) => each.path === shown)) all.push({ path: shown });
+  const words = search.toLowerCase().split(/\s+/);
+  const matches = all.filter((each) => {
+    const text = `${each.path.replace(SHARED_FOLDER, "")} ${each.title ?? ""}`.toLowerCase();
+    return words.every((word) => text.includes(word));
+  });
+  const visible = matches.filter((each, index) => index < MOST_SHOWN || each.path === shown);
+  const names = visible.map((each) => nameOf(each.path));
+  const isAmbiguous = (name: string) => names.indexOf(name) !== names.lastIndexOf(name);
+
+  return (
+    <section className="pipeline-list">
+      <h2 className="sidebar-heading">Pipelines</h2>
+      {(all.length > 1 || search) && (
+        <Input
+          type="search"
+          aria-label="Search pipelines"
+          placeholder="Search"
+          value={search}
+          onChange={(event) => setSearch(event.target.value)}
+          onKeyDown={(event) => event.key === "Enter" && matches[0] && navigate(documentUrl(matches[0].path))}
+        />
+      )}
+      <ul>
+        {visible.map((each) => (
+          <PipelineRow key={each.path} path={each.path} withFolder={isAmbiguous(nameOf(each.path))} />
+        ))}
+      </ul>
+      {matches.length > visible.length && <p>{matches.length - visible.length} more. Search to find them.</p>}
+      {search && matches.length === 0 && <p>No pipeline matches.</p>}
+      {error && !listed && <p>{error}</p>}
+      <button type="button" className="sidebar-item muted" onClick={() => showFileDialog({ kind: "new" })}>
+        <Plus size={14} aria-hidden />
+        New pipeline
+      </button>
+      <Suspense>{dialog && <FileDialogs dialog={dialog} />}</Suspense>
+    </section>
+  );
+}
+
+function PipelineRow({ path, withFolder }: { path: string; withFolder: boolean }): ReactNode {
+  return (
+    <li>
+      <Link className="sidebar-item" href={documentUrl(path)} title={path}>
+        <span className="truncate spacer">
+          {nameOf(path)} {withFolder && <small className="muted">{folderOf(path)}</small>}
+        </span>
+      </Link>
+      <Menu
+        label={`Actions for ${nameOf(path)}`}
+        items={[
+          { label: "Rename…", icon: Pencil, run: () => showFileDialog({ kind: "rename", path }) },
+          { label: "Delete…", icon: Trash2, danger: true, run: () => showFileDialog({ kind: "delete", path }) },
+        ]}
+      />
+    </li>
+  );
+}
