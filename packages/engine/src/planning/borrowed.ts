@@ -40,8 +40,12 @@ export function checkBorrowedValues(schedule: Schedule, instance: Instance): voi
   if (!cell.script) return;
   const mentioned = namesIn(cell);
   for (const [name, exporter] of inherited.exports) if (mentioned.has(name) && !exporter.selected) noteAge(exporter);
+  const doubtful = [...mentioned].filter(
+    (name) => schedule.choice.exportedElsewhere.has(name) && !inherited.exports.has(name),
+  );
+  if (doubtful.length === 0) return;
   // Without its export a name is empty, and `rm -rf "$DIR/"` would run all the same.
-  for (const [name, exporter] of unmetExports(instance, mentioned)) {
+  for (const [name, exporter] of unmetExports(instance, new Set(doubtful))) {
     lacks(
       `${key} uses ${name}, which ${exporter.key} exports, and no earlier run with these inputs and variables has its result`,
     );
@@ -57,10 +61,7 @@ function unmetExports(instance: Instance, mentioned: Set<string>): Map<string, I
     if (!around.has(at) && at.cell.kind !== "parallel") for (const child of at.children) upstream.add(child);
     if (!isAbsent(at) || at.cell.handler || at.options.manual) continue;
     for (const name of at.cell.script?.exported ?? []) {
-      const provided =
-        instance.inherited.exports.has(name) ||
-        instance.scope.names.has(name) ||
-        instance.cell.script?.exported.includes(name);
+      const provided = instance.scope.names.has(name) || instance.cell.script?.exported.includes(name);
       if (mentioned.has(name) && !provided && !unmet.has(name)) unmet.set(name, at);
     }
   }

@@ -9,10 +9,13 @@ export interface Choice {
   named: Set<CellId>;
   /** Containers that are covered only for the sake of a cell inside them. */
   hosts: Set<CellId>;
+  /** The names that the cells it leaves out export. */
+  exportedElsewhere: Set<string>;
 }
 
 export function chooseCells(pipeline: Pipeline, { only, from, to }: Selection): Choice {
-  if (!only && from === undefined && to === undefined) return { named: new Set(), hosts: new Set() };
+  if (!only && from === undefined && to === undefined)
+    return { named: new Set(), hosts: new Set(), exportedElsewhere: new Set() };
   const graph = new CellGraph(pipeline);
   const later = from === undefined ? undefined : graph.downstream(from);
   const earlier = to === undefined ? undefined : graph.withHandlers(graph.upstream([to]));
@@ -28,6 +31,7 @@ export function chooseCells(pipeline: Pipeline, { only, from, to }: Selection): 
     cells,
     named: new Set(direct.flatMap((id) => [id, ...graph.containers(id)])),
     hosts,
+    exportedElsewhere: new Set(leftOut.flatMap((id) => pipeline.byId.get(id)?.script?.exported ?? [])),
   };
 }
 

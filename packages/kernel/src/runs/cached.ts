@@ -1,0 +1,70 @@
+import type { Finished, Result, Task } from "@lanebook/engine";
+import { lookupCache, saveCache } from "../cache/cache.ts";
+import { readLogRange } from "../logs/files.ts";
+import { hasStandIns } from "../store/latest.ts";
+import type { AttemptPlace } from "./attempt.ts";
+import { digest } from "./world.ts";
+
+/** Gives the cached result of a task if it has one, and otherwise does the work and keeps what succeeds. */
+export async function throughCache(
+  place: AttemptPlace,
+  given: Task,
+  cwd: string,
+  work: () => Promise<Finished>,
+  costUsd: () => number,
+): Promise<Finished> {
+  const { store, header, settings, host } = place;
+  const task = await withAgentFile(given, cwd);
+  const { key, stamp } = task;
+  const found = settings.noCache ? undefined : await lookupCache(store, header.path, task, cwd);
+  if (found && "hit" in found) {
+    const { output, exitCode, exports, verdict, note, session, cached } = found.hit;
+    const shown = readLogRange(store.home, stamp, 0, REPLAYED_LOG_BYTES);
+    if (shown.length > 0) host.onOutput?.(key, stamp, "stdout", shown);
+    return {
+      status: "succeeded",
+      output,
+      exitCode,
+      exports,
+      verdict,
+      note,
+      session,
+      cached: { stamp: found.hit.stamp, savedUsd: cached?.savedUsd ?? 0 },
+    };
+  }
+  if (found) place.record({ type: "attempt-progressed", key, progress: { type: "cache-miss", message: found.miss } });
+
+  const finished = await work();
+  if (finished.status !== "succeeded" || hasStandIns(settings)) return finished;
+  const { output, exitCode, exports, verdict, note, session } = finished;
+  const result: Result = {
+    status: "succeeded",
+    stamp,
+    log: stamp,
+    basis: { definition: "" },
+    output,
+    exitCode,
+    exports,
+    verdict,
+    note,
+    session,
+  };
+  for (const message of await saveCache(store, header.path, task, cwd, result, costUsd())) {
+    place.record({ type: "attempt-progressed", key, progress: { type: "warning", message } });
+  }
+  return finished;
+}
+
+/** A hit shows the start of what the cell printed when it ran. `lanebook logs` has all of it. */
+const REPLAYED_LOG_BYTES = 1024 * 1024;
+
+async function withAgentFile(task: Task, cwd: string): Promise<Task> {
+  if (task.kind !== "ai" || task.agent === undefined || !task.cache) return task;
+  const { findAgent } = await import("../agents/find.ts");
+  const found = findAgent(cwd, task.agent);
+  const source = "problem" in found ? "" : (found.agent?.source ?? "");
+  return {
+    ...task,
+    cache: { ...task.cache, fingerprint: { ...task.cache.fingerprint, "the agent's file": digest(source) } },
+  };
+}

@@ -1,0 +1,82 @@
+import { createHash } from "node:crypto";
+import { dirname } from "node:path";
+import { type createParser, parsePipeline, positionAt } from "@lanebook/document";
+import type { PipelineFile, Reason, World } from "@lanebook/engine";
+import { OutputError } from "../logs/files.ts";
+import { outputFile, readLogText, readOutput, storeOutput } from "../logs/outputs.ts";
+import { findPipeline } from "../project/find.ts";
+import { readDocument } from "../project/read.ts";
+import type { Refusal } from "./requests.ts";
+
+export function digest(text: string): string {
+  return createHash("sha256").update(text).digest("base64url").slice(0, 16);
+}
+
+/** The pipelines of one run. Each is read once, so a file that changes meanwhile does not change the run. */
+export class PipelineFiles {
+  readonly #files = new Map<string, PipelineFile>();
+  readonly #found = new Map<string, { path: string } | Refusal>();
+  /** Called for each file that is read from disk. */
+  onRead?: (path: string, source: string) => void;
+
+  /** `sources` stand in for the files at those paths. */
+  constructor(
+    readonly project: string,
+    readonly sources: Record<string, string> = {},
+    readonly parser?: ReturnType<typeof createParser>,
+  ) {}
+
+  at(path: string): PipelineFile | Refusal {
+    const known = this.#files.get(path);
+    if (known) return known;
+    let source = this.sources[path];
+    if (source === undefined) {
+      const read = readDocument(path);
+      if ("problems" in read) return read;
+      source = this.sources[path] = read.source;
+      this.onRead?.(path, source);
+    }
+    const file = {
+      path,
+      pipeline: this.parser && this.#files.size === 0 ? this.parser.parse(source) : parsePipeline(source),
+    };
+    this.#files.set(path, file);
+    return file;
+  }
+
+  /** The pipeline that `src` names in the one at `from`. */
+  called(from: string, src: string): PipelineFile | Refusal {
+    const call = `${from}\0${src}`;
+    const found = this.#found.get(call) ?? findPipeline(src, dirname(from), this.project);
+    this.#found.set(call, found);
+    return "problems" in found ? found : this.at(found.path);
+  }
+}
+
+function orReason(read: () => string): string | Reason {
+  try {
+    return read();
+  } catch (error) {
+    if (error instanceof OutputError) return error.reason;
+    throw error;
+  }
+}
+
+export function worldOf(home: string, files: PipelineFiles): World {
+  return {
+    digest,
+    readOutput: (output) => orReason(() => readOutput(home, output)),
+    readLog: (log) => orReason(() => readLogText(home, log)),
+    storeOutput: (stamp, text) => storeOutput(home, stamp, text),
+    outputFile: (stamp, output) => orReason(() => outputFile(home, stamp, output)),
+    loadPipeline(from, src) {
+      const file = files.called(from, src);
+      if ("problems" in file)
+        return { code: "missing-pipeline", message: file.problems.map(({ message }) => message).join("; ") };
+      const error = file.pipeline.diagnostics.find(({ severity }) => severity === "error");
+      if (!error) return file;
+      const { line, column } = positionAt(file.pipeline.source, error.span.start);
+      return { code: "bad-pipeline", message: `${file.path}:${line}:${column}: ${error.message}` };
+    },
+  };
+}
