@@ -7,6 +7,10 @@ export function quote(text: string): string {
 /** A line that runs a helper unseen by `set -x`, and keeps `$?` without tripping `set -e`. */
 const quietly = (command: string) => `{ ${command} && :; } 2>/dev/null`;
 
+/** A shell sends us messages, each ended by a NUL: its variables, and the two that start with these words. */
+export const HOLD = "hold";
+export const FUNCTIONS = "functions";
+
 const REPORT = quietly("__lanebook_report");
 
 /**
@@ -15,11 +19,14 @@ const REPORT = quietly("__lanebook_report");
  */
 export const BOOT = `
 unset __lanebook_boot
+__lanebook_names= __lanebook_sourced= __lanebook_functions=
 __lanebook_report() {
-  local __lanebook_status=$?
+  local __lanebook_status=$? IFS=' '
   [ "$BASH_SUBSHELL" -gt "\${1-0}" ] || {
     builtin export -p
-    [ -z "\${__lanebook_names-}" ] || builtin eval "builtin declare -p $__lanebook_names" || :
+    [ -z "$__lanebook_names$__lanebook_sourced" ] ||
+      builtin declare -p __lanebook_sourced $__lanebook_names $__lanebook_sourced
+    [ -z "$__lanebook_functions" ] || { builtin printf '\\0${FUNCTIONS}'; builtin export -pf; }
     builtin printf '\\0'
   } >|"$__lanebook_reports"
   return $__lanebook_status
@@ -66,8 +73,6 @@ export const REPORT_ON_EXIT = `builtin trap ${quote(REPORT)} EXIT`;
 /** `exec PROGRAM` runs no EXIT trap. The substitution reports, and expands to no word at all. */
 export const REPORT_ON_EXEC = `shopt -s expand_aliases; alias exec=${quote(`exec $(${quietly("__lanebook_report 1")} || :)`)}`;
 
-export const HOLD = "hold";
-
 /**
  * Reports exports as they happen. It says `HOLD` before a command that may set a credential, since the command or its
  * trace can print the value, and reports before the next command that cannot.
@@ -76,24 +81,30 @@ export const REPORT_AS_IT_GOES = `
 __lanebook_held=
 __lanebook_watch() {
   [ "$BASH_SUBSHELL" = 0 ] || return 0
-  local sets=
-  case $BASH_COMMAND in
-    export\\ * | declare\\ -*x* | typeset\\ -*x* | local\\ -*x* | eval\\ * | source\\ * | .\\ *) sets=1 ;;
-    *) case \${BASH_COMMAND%%[!A-Za-z0-9_]*}= in "\${BASH_COMMAND%%=*}=")
-      case "$-: \${__lanebook_names-} " in *[ax]*:* | *" \${BASH_COMMAND%%=*} "*) sets=1 ;; esac ;;
-    esac ;;
+  set -- "\${BASH_COMMAND:0:120}"
+  set -- "$1" "\${1%%=*}" ""
+  case $1 in
+    export\\ * | declare\\ -*x* | typeset\\ -*x* | local\\ -*x* | eval\\ * | source\\ * | .\\ *) set -- "" "" 1 ;;
   esac
-  case $__lanebook_held:$sets in
+  case $2 in "$1" | "" | *[!A-Za-z0-9_]*) ;; *)
+    # What a sourced file assigns is carried on like an export, unless its name marks it as private.
+    case "\${FUNCNAME[1]-}:$2:$__lanebook_sourced " in source:_* | *" $2 "*) ;;
+      source:*) __lanebook_sourced="$__lanebook_sourced $2" ;;
+    esac
+    case "$-: $__lanebook_names $__lanebook_sourced " in *[ax]*:* | *" $2 "*) set -- "" "" 1 ;; esac
+  esac
+  case $__lanebook_held:$3 in
     :1) builtin printf '${HOLD}\\0' >|"$__lanebook_reports" ;;
     1:) __lanebook_report ;;
   esac
-  __lanebook_held=$sets
+  __lanebook_held=$3
 }
 builtin trap ${quote('{ __lanebook_watch "$_" || : "$_"; } 2>/dev/null')} DEBUG`;
 
 /**
  * A launcher: it starts a bash for the next cell, waits for it, says how it ended, and starts another. Job control
- * gives each its own process group. A status from 128 up may mean that we are gone, so the launcher then ends too.
+ * gives each its own process group, and the turn is added to its mark.
+ * A status from 128 up may mean that we are gone, so the launcher then ends too.
  */
 export const LAUNCHER = `
 command -p mkfifo -m 600 "$1.stdout" "$1.stderr" "$1.reports" || exit
@@ -102,7 +113,7 @@ echo ready
 __lanebook_turn=0
 while :; do
   set -m
-  eval "$2=$__lanebook_turn"' __lanebook_boot=$3 "$BASH" "\${@:4}" 3<&0 </dev/null >/dev/null &'
+  eval "$2.$__lanebook_turn"' __lanebook_boot=$3 "$BASH" "\${@:4}" 3<&0 </dev/null >/dev/null &'
   set +m
   wait $!
   __lanebook_status=$?

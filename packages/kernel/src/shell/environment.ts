@@ -1,6 +1,6 @@
 import type { ShellTask } from "@lanebook/engine";
 import type { RunPlace } from "../runners/runner.ts";
-import { isShellName, type Variables } from "./exports.ts";
+import { functionIn, isShellName, type Variables } from "./exports.ts";
 
 /** Linux refuses to start a program if one variable is longer, name included. */
 const LARGEST_VARIABLE_BYTES = 128 * 1024 - 2;
@@ -15,7 +15,7 @@ export interface CellEnvironment {
 
 /** Bash takes these only from its environment at start. */
 export function isFixedAtStart(name: string): boolean {
-  return !isShellName(name) || name === "UID" || name === "EUID";
+  return !(isShellName(name) || functionIn(name)) || name === "UID" || name === "EUID";
 }
 
 /** Bash acts on these as it starts, which a launcher must not, or will not let a script set them. */

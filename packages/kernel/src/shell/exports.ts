@@ -2,7 +2,7 @@ export type Variables = Map<string, string>;
 
 export interface Report {
   exported: Variables;
-  /** Variables that the code is going to export, and has only set so far. */
+  /** Variables that the code has set and is yet to export. */
   local: Variables;
 }
 
@@ -44,7 +44,22 @@ export function parseReport(text: string): Report {
     }
     at = text.indexOf("\n", value?.end ?? at) + 1 || text.length;
   }
+  for (const name of report.local.get("__lanebook_sourced")?.split(" ") ?? []) {
+    const value = report.local.get(name);
+    if (value !== undefined) report.exported.set(name, value);
+  }
   return report;
+}
+
+/** Reads what `export -pf` prints, into the variables by which bash hands functions to its children. */
+export function parseFunctions(text: string): Variables {
+  const functions = Buffer.from(text, "latin1").toString();
+  const found = functions.matchAll(/^([\w:.-]+) (\(\) [^]*?)\ndeclare -f\w* \1$/gm);
+  return new Map([...found].map(([, name, body = ""]) => [`BASH_FUNC_${name}%%`, body.replace("\n", "")]));
+}
+
+export function functionIn(variable: string): string | undefined {
+  return /^BASH_FUNC_([\w:.-]+)%%$/.exec(variable)?.[1];
 }
 
 /** What bash or the runner sets for each shell anew. */

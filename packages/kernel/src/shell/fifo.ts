@@ -11,7 +11,7 @@ const DRAIN_READS = 32;
  */
 export class Fifo {
   readonly path: string;
-  /** Settles once the pipe has been left to its writers by `finish` and the last of them has gone. */
+  /** Settles once the pipe has been left to its writers and the last of them has gone. */
   readonly ended: Promise<void>;
   onData: (chunk: Buffer) => void = () => {};
   #reader: number;
@@ -37,7 +37,8 @@ export class Fifo {
     this.onData(Buffer.from(scratch.subarray(0, length)));
   }
 
-  #letGo(): void {
+  /** Leaves the pipe to its other writers. It closes when the last of them does. */
+  letGo(): void {
     if (this.#writer !== undefined) closeSync(this.#writer);
     this.#writer = undefined;
   }
@@ -63,7 +64,7 @@ export class Fifo {
 
   /** Delivers what a cell has left in the pipe. True if the pipe is fit for the next: no child of it holds it. */
   finish(): boolean {
-    this.#letGo();
+    this.letGo();
     if (!this.drain() || this.#socket.destroyed) return false;
     try {
       this.#writer = this.#open(constants.O_WRONLY);
@@ -80,7 +81,7 @@ export class Fifo {
   }
 
   close(): void {
-    this.#letGo();
+    this.letGo();
     this.drain();
     this.#socket.destroy();
   }

@@ -1,12 +1,9 @@
 import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
-import { mkdtempSync, rmSync } from "node:fs";
 import type { Socket } from "node:net";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
-import { guardTree } from "../processes/guardian.ts";
-import { newMark, type ProcessTree } from "../processes/trees.ts";
 import { BOOT, CELL_ARGUMENTS, LAUNCHER } from "./bash.ts";
+import { isFixedAtStart, isLeftOut } from "./environment.ts";
 import type { Variables } from "./exports.ts";
+import type { Family } from "./family.ts";
 import { Fifo } from "./fifo.ts";
 import type { Seat } from "./prelude.ts";
 
@@ -16,46 +13,83 @@ export interface Pipes {
   reports: Fifo;
 }
 
+export const fixedPart = (variables: Variables) => [...variables].filter(([name]) => isFixedAtStart(name));
+
+function groupLives(leader: number): boolean {
+  try {
+    return leader > 1 && process.kill(-leader, 0);
+  } catch {
+    return false;
+  }
+}
+
 /**
  * Runs cells one at a time, each in a new bash that it starts ahead of need. So a cell pays neither for forking
  * Node, which costs more as the heap grows, nor for bash's own start.
  */
 export class Launcher implements Seat {
-  readonly folder = mkdtempSync(join(tmpdir(), "lanebook-"));
-  readonly prefix = join(this.folder, "cell");
+  readonly family: Family;
+  readonly prefix: string;
   readonly environment: Variables;
-  /** The launcher, its waiting bash and whatever its cells have left. */
-  readonly tree: ProcessTree & { mark: string; leaders: number[] } = { mark: newMark(), leaders: [] };
   /** Rejects if bash cannot be started. */
   readonly ready: Promise<Pipes>;
-  /** The number of the bash that is waiting or working, and the value of its mark. */
-  turn = 0;
   /** It can take another cell. */
   usable = true;
+  /** Absent once it has exited. */
+  pid: number | undefined;
+  #name: string;
+  #turns = 0;
   #child: ChildProcessWithoutNullStreams;
   #pipes: Pipes | undefined;
-  #release = guardTree({ ...this.tree, folder: this.folder });
   #onExit: ((status: number | undefined) => void) | undefined;
 
-  constructor(environment: Variables) {
-    this.environment = environment;
+  /** Its shells start with `base`, but for the part of the environment that a prelude cannot change. */
+  constructor(family: Family, base: Variables, wanted: Variables) {
+    const { name, prefix } = family.addSeat(() => this.#close());
+    const inherited = [...base].filter(([variable]) => !isFixedAtStart(variable) && !isLeftOut(variable));
+    this.family = family;
+    this.#name = name;
+    this.prefix = prefix;
+    this.environment = new Map([...inherited, ...fixedPart(wanted)]);
     // Without `--norc`, a bash whose input is a socket takes itself for a remote login and reads `.bashrc`.
-    const args = ["--norc", "-p", "-c", LAUNCHER, "lanebook", this.prefix, this.tree.mark, BOOT, ...CELL_ARGUMENTS];
-    const child = spawn("bash", args, { cwd: "/", env: Object.fromEntries(environment), detached: true });
-    this.#child = child;
-    this.tree.pid = child.pid;
-    if (child.pid) this.tree.leaders.push(child.pid);
-    this.#guard();
-    this.ready = new Promise((resolve, reject) => {
+    const args = [
+      "--norc",
+      "-p",
+      "-c",
+      LAUNCHER,
+      "lanebook",
+      prefix,
+      `${family.mark}=${name}`,
+      BOOT,
+      ...CELL_ARGUMENTS,
+    ];
+    const env = { ...Object.fromEntries(this.environment), [family.mark]: name };
+    this.#child = spawn("bash", args, { cwd: "/", env, detached: true });
+    this.pid = this.#child.pid;
+    if (this.pid) family.addLeader(this.pid);
+    this.ready = this.#listen();
+    this.ready.catch(() => (this.usable = false));
+  }
+
+  /** The value of the mark in the bash that is waiting or working. */
+  get turn(): string {
+    return `${this.#name}.${this.#turns}`;
+  }
+
+  #listen(): Promise<Pipes> {
+    return new Promise((resolve, reject) => {
       let complaint = "";
-      child.on("error", reject).on("close", () => {
+      const { stdin, stdout, stderr } = this.#child.on("error", reject);
+      // With no descriptors to spare, a child gets no streams at all.
+      if (!stdin) return;
+      this.#child.on("exit", () => (this.pid = undefined));
+      this.#child.on("close", () => {
         reject(new Error(complaint.trim() || "it exited at once"));
         this.#ended(undefined);
       });
-      child.on("exit", () => delete this.tree.pid);
-      child.stdin.on("error", () => {});
-      child.stderr.on("data", (chunk) => (complaint += chunk));
-      child.stdout.on("data", (chunk: Buffer) => {
+      (stdin as Socket).on("error", () => {}).unref();
+      stderr.on("data", (chunk) => (complaint += chunk));
+      stdout.on("data", (chunk: Buffer) => {
         if (this.#pipes) return this.#reported(chunk.toString());
         try {
           const open = (name: string) => new Fifo(`${this.prefix}.${name}`);
@@ -64,31 +98,19 @@ export class Launcher implements Seat {
           reject(error);
         }
       });
+      this.keepAlive(false);
     });
-    this.ready.catch(() => (this.usable = false));
-    (child.stdin as Socket).unref();
-    this.keepAlive(false);
   }
 
   /** An idle launcher is no reason for Node to stay. */
   keepAlive(alive: boolean): void {
-    const child = this.#child;
-    for (const handle of [child, child.stdout as Socket]) handle[alive ? "ref" : "unref"]();
-  }
-
-  #guard(): void {
-    const release = guardTree({ ...this.tree, folder: this.folder });
-    this.#release();
-    this.#release = release;
+    for (const handle of [this.#child, this.#child.stdout as Socket | null]) handle?.[alive ? "ref" : "unref"]();
   }
 
   #reported(line: string): void {
-    const [pid = 0, status = 255] = line.split(" ").map(Number);
-    if (groupLives(pid)) {
-      this.tree.leaders.push(pid);
-      this.#guard();
-    }
-    this.turn++;
+    const [pid = 0, status = 255] = line.split(/\s/, 2).map(Number);
+    if (groupLives(pid)) this.family.addLeader(pid, this.turn);
+    this.#turns++;
     this.#ended(status);
   }
 
@@ -105,32 +127,16 @@ export class Launcher implements Seat {
     return new Promise((resolve) => (this.#onExit = resolve));
   }
 
-  /** Lets the launcher exit once its present cell has. What its cells left running stays guarded. */
+  /** Lets the launcher exit. Its pipes stay open for as long as something that its last cell left writes to them. */
   retire(): void {
     this.usable = false;
-    this.#child.stdin.destroy();
-  }
-
-  /** Its processes are ours no longer, even if we die. */
-  disown(): void {
-    const release = guardTree({ folder: this.folder });
-    this.#release();
-    this.#release = release;
-  }
-
-  close(): void {
-    this.retire();
     this.keepAlive(false);
-    for (const pipe of Object.values(this.#pipes ?? {})) pipe.close();
-    rmSync(this.folder, { recursive: true, force: true, maxRetries: 3, retryDelay: 2 });
-    this.#release();
+    this.#child.stdin?.destroy();
+    for (const pipe of Object.values(this.#pipes ?? {})) pipe.letGo();
   }
-}
 
-function groupLives(leader: number): boolean {
-  try {
-    return leader > 1 && process.kill(-leader, 0);
-  } catch {
-    return false;
+  #close(): void {
+    this.retire();
+    for (const pipe of Object.values(this.#pipes ?? {})) pipe.close();
   }
 }

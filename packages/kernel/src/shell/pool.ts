@@ -1,52 +1,46 @@
-import { isFixedAtStart, isLeftOut } from "./environment.ts";
 import type { Variables } from "./exports.ts";
-import { Launcher } from "./launcher.ts";
+import type { Family } from "./family.ts";
+import { fixedPart, Launcher } from "./launcher.ts";
 
-const fixedPart = (variables: Variables) => [...variables].filter(([name]) => isFixedAtStart(name));
+/** After this many cells on one launcher, a second is worth its start. */
+const LONG_CHAIN = 4;
+const MOST_IDLE = 16;
 
 /** The launchers of one run. */
 export class LauncherPool {
-  readonly all = new Set<Launcher>();
+  readonly family: Family;
   #base: Variables;
-  /** By the part of their environment that a prelude cannot change. Nearly always there is one kind. */
-  #idle = new Map<string, Launcher[]>();
-  #kinds = new WeakMap<Launcher, Launcher[]>();
+  #idle: Launcher[] = [];
+  /** The part of each one's environment that a prelude cannot change. Nearly always it is the same for all. */
+  #kinds = new Map<Launcher, string>();
+  #taken = 0;
 
-  constructor(base: Variables) {
+  constructor(family: Family, base: Variables) {
+    this.family = family;
     this.#base = base;
   }
 
-  /** A launcher that no other cell has used or will use. */
-  create(wanted: Variables): Launcher {
-    const inherited = [...this.#base].filter(([name]) => !isFixedAtStart(name) && !isLeftOut(name));
-    const launcher = new Launcher(new Map([...inherited, ...fixedPart(wanted)]));
-    this.all.add(launcher);
+  #create(wanted: Variables, kind: string): Launcher {
+    const launcher = new Launcher(this.family, this.#base, wanted);
+    this.#kinds.set(launcher, kind);
     return launcher;
   }
 
   take(wanted: Variables): Launcher {
     const kind = JSON.stringify(fixedPart(wanted));
-    const idle = this.#idle.get(kind) ?? [];
-    this.#idle.set(kind, idle);
-    const add = () => {
-      const launcher = this.create(wanted);
-      this.#kinds.set(launcher, idle);
-      return launcher;
-    };
-    while (idle[0]?.usable === false) idle.shift();
-    const launcher = idle.shift() ?? add();
     // In a chain of cells two launchers take turns, so that one starts its next bash while the other's is working.
-    if (launcher.turn === 3 && this.all.size === 1) {
-      const second = add();
-      second.ready.then(() => idle.push(second)).catch(() => {});
+    if (++this.#taken === LONG_CHAIN && this.#kinds.size === 1) {
+      const second = this.#create(wanted, kind);
+      second.ready.then(() => this.giveBack(second)).catch(() => {});
     }
-    return launcher;
+    const at = this.#idle.findIndex((launcher) => launcher.usable && this.#kinds.get(launcher) === kind);
+    return (at < 0 ? undefined : this.#idle.splice(at, 1)[0]) ?? this.#create(wanted, kind);
   }
 
   giveBack(launcher: Launcher): void {
     launcher.keepAlive(false);
-    const idle = this.#kinds.get(launcher);
-    if (launcher.usable && idle) idle.push(launcher);
+    if (launcher.usable) this.#idle.push(launcher);
     else launcher.retire();
+    if (this.#idle.length > MOST_IDLE) this.#idle.shift()?.retire();
   }
 }

@@ -1,17 +1,17 @@
 import { writeFileSync } from "node:fs";
 import type { ShellTask } from "@lanebook/engine";
+import type { Secrets } from "../runners/runner.ts";
 import { isCredentialName } from "../secrets/credentials.ts";
 import { quote, REPORT_AS_IT_GOES, REPORT_ON_EXEC, REPORT_ON_EXIT } from "./bash.ts";
 import { type CellEnvironment, isFixedAtStart, isLeftOut } from "./environment.ts";
-import { isShellName, type Variables } from "./exports.ts";
+import { functionIn, isShellName, type Variables } from "./exports.ts";
 
 /** What a waiting bash is to become. */
 export interface Job {
   task: ShellTask;
   cwd: string;
   environment: CellEnvironment;
-  /** Whether `stdin` holds a secret, which must stay off the disk. */
-  secretInput: boolean;
+  secrets: Secrets;
 }
 
 /** The shell that takes the job. */
@@ -26,36 +26,36 @@ export interface Seat {
 /** Well below the system's limit on one argument. */
 const LONGEST_INLINE_CODE = 30_000;
 
+const SOURCES = /\b(source|eval)\b|(^|[;&|{]|\b(then|do|else))[ \t]*\.[ \t]/m;
+const EXPORTS = /\b(export|allexport)\b|\b(declare|typeset|local)\s+-\w*x|\bset\s+-\w*a/;
+
 /** Whether the code may export something before it ends, which is worth watching for. */
 export function mayExport({ interpreter, code }: ShellTask): boolean {
-  return (
-    interpreter === "bash" &&
-    /\b(export|source|eval|allexport)\b|\b(declare|typeset|local)\s+-\w*x|\bset\s+-\w*a|(^|[;&|{]|\b(then|do|else))\s*\.\s/m.test(
-      code,
-    )
-  );
+  return interpreter === "bash" && (EXPORTS.test(code) || SOURCES.test(code));
+}
+
+function setting(name: string, value: string | undefined): string[] {
+  if (isFixedAtStart(name) || (isLeftOut(name) && name !== "BASH_ENV")) return [];
+  const routine = functionIn(name);
+  if (value === undefined) return [routine ? `unset -f ${routine}` : `unset -v ${name}`];
+  return routine ? [`eval ${quote(routine + value)}`, `export -f ${routine}`] : [`export ${name}=${quote(value)}`];
 }
 
 function settings({ environment: { exported, oversized }, task }: Job, seat: Seat): string[] {
   const lines: string[] = [];
-  const isSettable = (name: string) => !isFixedAtStart(name) && (name === "BASH_ENV" || !isLeftOut(name));
-  for (const name of seat.environment.keys()) {
-    if (!exported.has(name) && isSettable(name)) lines.push(`unset -v ${name}`);
-  }
-  for (const [name, value] of exported) {
-    if (seat.environment.get(name) !== value && isSettable(name)) lines.push(`export ${name}=${quote(value)}`);
-  }
+  for (const name of seat.environment.keys()) if (!exported.has(name)) lines.push(...setting(name, undefined));
+  for (const [name, value] of exported) if (seat.environment.get(name) !== value) lines.push(...setting(name, value));
   for (const [name, value] of [...oversized, ...Object.entries(task.references)]) {
     if (isShellName(name)) lines.push(`${name}=${quote(value)}`);
   }
   return lines;
 }
 
-function input({ task: { stdin }, secretInput }: Job, seat: Seat): string[] {
+function input({ task: { stdin }, secrets }: Job, seat: Seat): string[] {
   if (!stdin) return [];
   if ("file" in stdin) return [`exec <${quote(stdin.file)}`];
-  // The writer is put in the background twice, so that the script's own `wait` does not wait for it.
-  if (secretInput) return [`exec < <(printf %s ${quote(stdin.text)} 2>/dev/null &)`];
+  // A secret stays off the disk. Its writer is put in the background twice, out of reach of the script's own `wait`.
+  if (secrets.mask(stdin.text) !== stdin.text) return [`exec < <(printf %s ${quote(stdin.text)} 2>/dev/null &)`];
   return [`exec <${quote(temporaryFile(seat, "stdin", stdin.text))}`];
 }
 
@@ -74,6 +74,7 @@ function bashProgram({ task, environment }: Job, seat: Seat): string[] {
   if (mayExport(task)) {
     const named = [...code.matchAll(/\bexport\b.*/g)].flatMap(([line]) => line.match(/\b[A-Za-z_]\w*/g) ?? []);
     lines.push(`__lanebook_names='${[...new Set(named.filter(isCredentialName))].join(" ")}'`);
+    if (SOURCES.test(code) || /\s-\w*f/.test(code)) lines.push("__lanebook_functions=1");
     // Watching inside functions also makes them inherit RETURN and DEBUG traps, which changes code that has its own.
     if (!/\b(RETURN|DEBUG)\b/.test(code)) lines.push("set -T");
     lines.push(REPORT_AS_IT_GOES);

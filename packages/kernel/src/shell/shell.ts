@@ -1,17 +1,12 @@
 import { spawn } from "node:child_process";
 import { closeSync } from "node:fs";
 import type { Socket } from "node:net";
-import { endTrees, type ProcessTree } from "../processes/trees.ts";
-import type { AttemptContext, Secrets } from "../runners/runner.ts";
-import type { Launcher, Pipes } from "./launcher.ts";
+import type { AttemptContext } from "../runners/runner.ts";
+import type { Pipes } from "./launcher.ts";
+import { within } from "./outcomes.ts";
+import type { LauncherPool } from "./pool.ts";
 import { type Job, preludeOf } from "./prelude.ts";
 import { ExportWatch } from "./watch.ts";
-
-/** What has run cells, and may have processes left. */
-export interface Host {
-  tree: ProcessTree;
-  close(): void;
-}
 
 /** A job that has been started. */
 export interface Shell {
@@ -22,17 +17,14 @@ export interface Shell {
   stop(): Promise<void>;
   /** Lets it and its children outlive us. */
   detach(): void;
+  /** After it has exited, frees what it ran in. */
+  release(): void;
 }
 
-/** How long a cell waits for children that still hold its output, such as the `tee` of `exec > >(tee log)`. */
-const STRAGGLER_MS = 100;
-
-/** Settles with the promise or after the time, whichever is first. */
-export async function within<Value>(ms: number, promise: Promise<Value>): Promise<Value | undefined> {
-  let timer: NodeJS.Timeout | undefined;
-  const late = new Promise<undefined>((resolve) => (timer = setTimeout(() => resolve(undefined), ms)));
-  return Promise.race([promise, late]).finally(() => clearTimeout(timer));
-}
+/** How long a cell waits for children that still hold its output, in case they are about to finish. */
+const STRAGGLER_MS = 50;
+/** The same for code like `exec > >(tee log)`, where such a child is carrying the cell's own output. */
+const RELAY_MS = 2000;
 
 /** Once we have exited, a process that writes to our pipes would die of SIGPIPE. This one empties them from then on. */
 function keepReading({ stdout, stderr }: Pipes): void {
@@ -50,18 +42,21 @@ function keepReading({ stdout, stderr }: Pipes): void {
   for (const end of ends) closeSync(end);
 }
 
-export async function startShell(
-  launcher: Launcher,
-  job: Job,
-  secrets: Secrets,
-  write: AttemptContext["write"],
-): Promise<Shell> {
+export async function startShell(pool: LauncherPool, job: Job, write: AttemptContext["write"]): Promise<Shell> {
+  const launcher = pool.take(job.environment.exported);
+  const { family, turn } = launcher;
   launcher.keepAlive(true);
-  const pipes = await launcher.ready;
-  const { turn, tree } = launcher;
-  const leadersBefore = tree.leaders.length;
-  const exit = launcher.start(preludeOf(job, launcher));
-  const watch = new ExportWatch(job, pipes.reports, secrets, write);
+  let pipes: Pipes;
+  let exit: Shell["exited"];
+  try {
+    pipes = await launcher.ready;
+    exit = launcher.start(preludeOf(job, launcher));
+  } catch (error) {
+    launcher.retire();
+    throw error;
+  }
+  family.addCell(turn, job.task, launcher.pid);
+  const watch = new ExportWatch(job, pipes.reports, write);
   pipes.stdout.onData = (chunk) => watch.write("stdout", chunk);
   pipes.stderr.onData = (chunk) => watch.write("stderr", chunk);
 
@@ -69,8 +64,8 @@ export async function startShell(
     const held = [pipes.stdout, pipes.stderr].filter((pipe) => !pipe.finish());
     watch.finish();
     if (held.length > 0) {
-      launcher.retire();
-      await within(STRAGGLER_MS, Promise.all(held.map((pipe) => pipe.ended)));
+      launcher.usable = false;
+      await within(job.task.code.includes(">(") ? RELAY_MS : STRAGGLER_MS, Promise.all(held.map((pipe) => pipe.ended)));
     }
     return status;
   });
@@ -78,14 +73,15 @@ export async function startShell(
     exited,
     exports: () => watch.exports(),
     async stop() {
-      launcher.retire();
-      await endTrees([{ ...tree, leaders: tree.leaders.slice(leadersBefore), turn: String(turn) }]);
+      launcher.usable = false;
+      await family.endTurn(turn, launcher.pid);
       await exited;
     },
     detach() {
       keepReading(pipes);
       launcher.keepAlive(false);
-      launcher.disown();
+      family.disown();
     },
+    release: () => pool.giveBack(launcher),
   };
 }

@@ -1,6 +1,6 @@
 import type { AttemptContext, Secrets, Stream } from "../runners/runner.ts";
-import { HOLD } from "./bash.ts";
-import { changedExports, parseReport, type Variables } from "./exports.ts";
+import { FUNCTIONS, HOLD } from "./bash.ts";
+import { changedExports, functionIn, parseFunctions, parseReport, type Variables } from "./exports.ts";
 import type { Fifo } from "./fifo.ts";
 import { type Job, mayExport } from "./prelude.ts";
 
@@ -18,15 +18,16 @@ export class ExportWatch {
   #reports: Fifo;
   #partial = "";
   #latest: Variables | undefined;
+  #functions: Variables = new Map();
   #watching: boolean;
   #holding = false;
   #held: { stream: Stream; chunk: Buffer; at: number }[] = [];
   #heldBytes = 0;
   #timer: NodeJS.Timeout | undefined;
 
-  constructor(job: Job, reports: Fifo, secrets: Secrets, write: AttemptContext["write"]) {
+  constructor(job: Job, reports: Fifo, write: AttemptContext["write"]) {
     this.#job = job;
-    this.#secrets = secrets;
+    this.#secrets = job.secrets;
     this.#write = write;
     this.#reports = reports;
     this.#watching = mayExport(job.task);
@@ -41,6 +42,10 @@ export class ExportWatch {
   #receive(message: string): void {
     this.#holding = message === HOLD;
     if (this.#holding) return;
+    if (message.startsWith(FUNCTIONS)) {
+      this.#functions = parseFunctions(message.slice(FUNCTIONS.length));
+      return;
+    }
     const { exported, local } = parseReport(message);
     const known = this.#latest ?? this.#job.environment.exported;
     for (const [name, value] of exported) if (known.get(name) !== value) this.#secrets.noticeExport(name, value);
@@ -84,6 +89,10 @@ export class ExportWatch {
     const restated = [...task.code.matchAll(/^export (\w+)=/gm)].flatMap(([, name]) => name ?? []);
     const changes = changedExports(environment.exported, this.#latest, restated);
     for (const name of restated) this.#secrets.noticeExport(name, changes[name] ?? "");
+    for (const [name, body] of this.#functions) {
+      // Bash prints a function in its own layout, so an inherited one cannot be compared with what it was.
+      if (!environment.exported.has(name) || task.code.includes(functionIn(name) ?? "")) changes[name] = body;
+    }
     return Object.keys(changes).length > 0 ? changes : undefined;
   }
 }
