@@ -26,3 +26,9 @@ export function assignments(text: string, previous: Record<string, string> = {})
 export function repeated(text: string, previous: string[] = []): string[] {
   return [...previous, text];
 }
+
+export function age(text: string): number {
+  const [, count, unit] = /^(\d+)([mhd]?)$/.exec(text) ?? [];
+  if (!count) throw new InvalidArgumentError("Give days, hours or minutes, such as 30d, 12h or 5m.");
+  return Number(count) * 60_000 * (unit === "m" ? 1 : unit === "h" ? 60 : 24 * 60);
+}

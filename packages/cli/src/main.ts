@@ -1,7 +1,9 @@
+import type { Refusal, StoreError } from "@lanebook/kernel";
 import { Command, CommanderError, Option } from "commander";
 import { version } from "../../../package.json";
 import { type CommandSpec, type Ending, EXIT, refuse } from "./command.ts";
 import { printError, printJson } from "./output/streams.ts";
+import { styleFor } from "./output/style.ts";
 import { COMMANDS } from "./table.ts";
 
 function register(program: Command, spec: CommandSpec, end: (ending: Ending) => void): void {
@@ -37,12 +39,27 @@ async function dispatch(args: string[]): Promise<Ending> {
   }
 }
 
+/** The store's errors are for the person to put right. Its class is not imported, to keep this chunk small. */
+function refusalFor(error: unknown): Refusal | undefined {
+  if (!(error instanceof Error) || error.name !== "StoreError") return undefined;
+  const { code, message, fix } = error as StoreError;
+  return refuse(code, message, fix);
+}
+
 async function main(args: string[]): Promise<number> {
-  const ending = await dispatch(args);
+  let status: number = EXIT.nothingRan;
+  const ending = await dispatch(args).catch((error: unknown) => {
+    const refusal = refusalFor(error);
+    if (refusal) return refusal;
+    status = EXIT.failed;
+    const detail = error instanceof Error ? (error.stack ?? error.message) : String(error);
+    return refuse("internal", detail, "This is a fault in Lanebook. Please report it, with this message.");
+  });
   if (typeof ending === "number") return ending;
-  if (args.includes("--json")) printJson(ending);
-  else for (const { message, fix } of ending.problems) printError(`error: ${message}\n${fix}`);
-  return EXIT.nothingRan;
+  const { describeProblems, reportProblem } = await import("./output/problems.ts");
+  if (args.includes("--json")) printJson({ problems: ending.problems.map(reportProblem) });
+  printError(describeProblems(ending.problems, styleFor(process.stderr)));
+  return status;
 }
 
 void main(process.argv.slice(2)).then((status) => (process.exitCode = status));

@@ -1,10 +1,16 @@
-import type { CommandSpec } from "./command.ts";
-import { wholeNumber } from "./flags.ts";
+import type { CommandSpec, Flag } from "./command.ts";
+import { age, assignments, dollars, JSON_FLAG, repeated, wholeNumber } from "./flags.ts";
 
-/**
- * Every command, in the order of the help. Each loads its code only when it runs:
- * `{ usage: "graph [file]", help: "…", flags: [JSON_FLAG], load: async () => (await import("./commands/graph.ts")).graph }`
- */
+const RUNNING_FLAGS: Flag[] = [
+  { flag: "--approve <id[=choice]>", help: "answer an approval in advance; may repeat", parse: repeated },
+  { flag: "--budget <usd>", help: "the most that the whole run may spend", parse: dollars },
+  { flag: "--concurrency <n>", help: "how many cells may work at once", parse: wholeNumber(1) },
+  { flag: "--dry-run", help: "show what would run, and its estimate, and run nothing" },
+];
+const NOTE_FLAG: Flag = { flag: "--note <text>", help: "a comment, which later cells read as ${id.note}" };
+const ALL_PROJECTS_FLAG: Flag = { flag: "--all", help: "every project, not only this one" };
+
+/** Every command, in the order of the help. Each loads its code only when it runs. */
 export const COMMANDS: CommandSpec[] = [
   {
     usage: "open [path]",
@@ -15,5 +21,102 @@ export const COMMANDS: CommandSpec[] = [
       { flag: "--no-browser", help: "only print the address" },
     ],
     load: async () => (await import("./commands/open.ts")).open,
+  },
+  {
+    usage: "run <file>",
+    help: "run a pipeline, given by its path or its name",
+    flags: [
+      { flag: "--input <name=value>", help: "give an input; may repeat", parse: assignments },
+      { flag: "--var <name=value>", help: "override a variable; may repeat", parse: assignments },
+      { flag: "--only <id>", help: "run this cell alone; may repeat", parse: repeated, conflicts: ["from", "to"] },
+      { flag: "--from <id>", help: "run this cell and all that follows from it" },
+      { flag: "--to <id>", help: "run this cell and all that it needs" },
+      { flag: "--stale", help: "run only what is stale or has no result" },
+      ...RUNNING_FLAGS,
+      { flag: "--no-cache", help: "run cached cells anyway" },
+      { flag: "--stubs <file>", help: "a YAML file of outputs that stand in for cells" },
+      { flag: "--replay <run>", help: "take AI answers from an earlier run" },
+      JSON_FLAG,
+    ],
+    load: async () => (await import("./commands/run.ts")).run,
+  },
+  {
+    usage: "resume <run>",
+    help: "carry on with a run, keeping its finished work",
+    flags: [...RUNNING_FLAGS, JSON_FLAG],
+    load: async () => (await import("./commands/resume.ts")).resume,
+  },
+  {
+    usage: "approve <run> <id>",
+    help: "say yes to an approval that waits",
+    flags: [{ flag: "--choice <choice>", help: "one of the approval's choices" }, NOTE_FLAG, JSON_FLAG],
+    load: async () => (await import("./commands/answer.ts")).approve,
+  },
+  {
+    usage: "reject <run> <id>",
+    help: "say no to an approval that waits",
+    flags: [{ flag: "--revise", help: "ask for another round instead; needs --note" }, NOTE_FLAG, JSON_FLAG],
+    load: async () => (await import("./commands/answer.ts")).reject,
+  },
+  {
+    usage: "cancel <run>",
+    help: "stop a run, from any process",
+    flags: [JSON_FLAG],
+    load: async () => (await import("./commands/cancel.ts")).cancel,
+  },
+  {
+    usage: "check [files...]",
+    help: "find the mistakes in pipelines: these, or all of the project's",
+    flags: [JSON_FLAG],
+    load: async () => (await import("./commands/check.ts")).check,
+  },
+  {
+    usage: "list",
+    help: "list the project's pipelines",
+    flags: [JSON_FLAG],
+    load: async () => (await import("./commands/list.ts")).list,
+  },
+  {
+    usage: "runs [file]",
+    help: "list the runs of the project or of one pipeline, newest first",
+    flags: [
+      {
+        flag: "--status <status>",
+        help: "only runs with this status",
+        choices: ["running", "waiting", "succeeded", "failed", "over-budget", "cancelled", "interrupted"],
+      },
+      { flag: "--limit <n>", help: "how many to list", parse: wholeNumber(1), default: 20 },
+      ALL_PROJECTS_FLAG,
+      JSON_FLAG,
+    ],
+    load: async () => (await import("./commands/runs.ts")).runs,
+  },
+  {
+    usage: "show <run>",
+    help: "show what became of each cell of a run",
+    flags: [JSON_FLAG],
+    load: async () => (await import("./commands/show.ts")).show,
+  },
+  {
+    usage: "logs <run> <id>",
+    help: "write a cell's stored log",
+    flags: [
+      { flag: "-f, --follow", help: "keep writing until the cell ends", conflicts: ["json", "attempt"] },
+      { flag: "--attempt <n>", help: "this attempt, counted from 1, instead of the last", parse: wholeNumber(1) },
+      JSON_FLAG,
+    ],
+    load: async () => (await import("./commands/logs.ts")).logs,
+  },
+  {
+    usage: "prune",
+    help: "remove old runs and their logs; by default, those older than 30 days",
+    flags: [
+      { flag: "--older-than <age>", help: "such as 7d or 12h", parse: age },
+      { flag: "--keep <n>", help: "keep this many of each pipeline's newest runs", parse: wholeNumber(0) },
+      ALL_PROJECTS_FLAG,
+      { flag: "--dry-run", help: "show what would go, and remove nothing" },
+      JSON_FLAG,
+    ],
+    load: async () => (await import("./commands/prune.ts")).prune,
   },
 ];

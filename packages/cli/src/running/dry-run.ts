@@ -1,0 +1,32 @@
+import type { PlannedCell } from "@lanebook/engine";
+import type { PreparedRun, Store } from "@lanebook/kernel";
+import { type Ending, EXIT } from "../command.ts";
+import { table } from "../output/columns.ts";
+import { inertLine } from "../output/inert.ts";
+import { describeProblems, reportProblem } from "../output/problems.ts";
+import { print, printError, printJson } from "../output/streams.ts";
+import { styleFor } from "../output/style.ts";
+
+export function showPlan(prepared: PreparedRun, _store: Store, path: string, json?: boolean): Ending {
+  const plan = prepared.plan();
+  if (plan.problems.length > 0) {
+    return { problems: plan.problems.map(({ message, fix }) => ({ severity: "error", code: "plan", message, fix })) };
+  }
+  if (json) {
+    printJson({ pipeline: path, dryRun: true, cells: plan.cells, problems: prepared.warnings.map(reportProblem) });
+    return EXIT.succeeded;
+  }
+  if (prepared.warnings.length > 0) printError(`${describeProblems(prepared.warnings, styleFor(process.stderr))}\n`);
+  const style = styleFor(process.stdout);
+  const paints = { run: style.green, maybe: style.yellow, keep: style.dim, skip: style.dim };
+  const row = ({ action, key, kind, after, reason, stale, title }: PlannedCell): string[] => [
+    paints[action](action),
+    inertLine(key),
+    kind,
+    inertLine(after.length > 3 ? `${after.slice(0, 2).join(", ")} and ${after.length - 2} more` : after.join(", ")),
+    inertLine([title, reason, stale && stale !== reason && `stale: ${stale}`].filter(Boolean).join(" · ")),
+  ];
+  print(table(["WOULD", "CELL", "KIND", "AFTER", "ABOUT"], plan.cells.map(row), style.dim));
+  print("\nNothing has run.");
+  return EXIT.succeeded;
+}
