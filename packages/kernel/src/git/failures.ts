@@ -40,9 +40,9 @@ export function nameFiles(files: string[]): string {
 export function explainGitFailure(args: string[], said: string): GitFailure {
   const known = KNOWN.find(([pattern]) => pattern.test(said));
   if (known) return new GitFailure(known[1], known[2]);
-  const overwritten = /would be overwritten by \w+:\n((?:\t.*\n)+)/.exec(said)?.[1];
+  const overwritten = /would be overwritten by \w+:\n((?:(?:\t|  ).*\n)+)/.exec(said)?.[1];
   if (overwritten) {
-    const files = nameFiles(overwritten.trim().split("\n\t"));
+    const files = nameFiles(overwritten.trim().split(/\n\s+/));
     return new GitFailure("git-dirty", `it would overwrite uncommitted changes to ${files}; commit or stash them`);
   }
   const lines = stripVTControlCharacters(said)
