@@ -11,13 +11,21 @@ function cachedCell(watch, files = {}) {
   const store = temporaryStore(join(cwd, "state"));
   writeFiles(cwd, files);
   const task = (stamp, fingerprint) => ({ key: "build", stamp, cache: { watch, fingerprint } });
-  const result = { status: "succeeded", stamp: "one/1.1", log: "one/1.1", basis: { definition: "d" }, output: { text: "ok" } };
+  const result = {
+    status: "succeeded",
+    stamp: "one/1.1",
+    log: "one/1.1",
+    basis: { definition: "d" },
+    output: { text: "ok" },
+  };
   return {
     cwd,
     store,
     result,
-    save: (change = {}) => saveCache(store, "/p/x.md", task("one/1.1", { body: "1" }), cwd, { ...result, ...change }, 0.25),
-    lookup: (fingerprint = { body: "1" }, stamp = "two/1.4") => lookupCache(store, "/p/x.md", task(stamp, fingerprint), cwd),
+    save: (change = {}) =>
+      saveCache(store, "/p/x.md", task("one/1.1", { body: "1" }), cwd, { ...result, ...change }, 0.25),
+    lookup: (fingerprint = { body: "1" }, stamp = "two/1.4") =>
+      lookupCache(store, "/p/x.md", task(stamp, fingerprint), cwd),
   };
 }
 
@@ -76,14 +84,17 @@ test("everything means neither git's folder nor Lanebook's own", async () => {
   expect(await cell.lookup()).toHaveProperty("hit");
 });
 
-test.each(["app/[id]/(page).tsx", "./app/**/*.tsx", "app/", "../NAME/app", "CWD/app/*/*"])("%s is watched", async (glob) => {
-  const watch = [];
-  const cell = cachedCell(watch, { "app/[id]/(page).tsx": "1" });
-  watch.push(glob.replace("NAME", cell.cwd.split("/").at(-1)).replace("CWD", cell.cwd));
-  expect(await cell.save()).toEqual([]);
-  writeFiles(cell.cwd, { "app/[id]/(page).tsx": "2" });
-  expect((await cell.lookup()).miss).toContain("(page).tsx changed");
-});
+test.each(["app/[id]/(page).tsx", "./app/**/*.tsx", "app/", "../NAME/app", "CWD/app/*/*"])(
+  "%s is watched",
+  async (glob) => {
+    const watch = [];
+    const cell = cachedCell(watch, { "app/[id]/(page).tsx": "1" });
+    watch.push(glob.replace("NAME", cell.cwd.split("/").at(-1)).replace("CWD", cell.cwd));
+    expect(await cell.save()).toEqual([]);
+    writeFiles(cell.cwd, { "app/[id]/(page).tsx": "2" });
+    expect((await cell.lookup()).miss).toContain("(page).tsx changed");
+  },
+);
 
 test("a glob that matches nothing is warned of each time", async () => {
   const cell = cachedCell(["a", "scr/**"], { a: "1" });

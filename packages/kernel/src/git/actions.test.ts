@@ -12,7 +12,11 @@ function output(outcome) {
 
 async function onlyOnce(repo, task) {
   const first = output(await repo.run(task));
-  expect(first).toEqual({ branch: repo.git("branch", "--show-current"), sha: repo.git("rev-parse", "HEAD"), changed: true });
+  expect(first).toEqual({
+    branch: repo.git("branch", "--show-current"),
+    sha: repo.git("rev-parse", "HEAD"),
+    changed: true,
+  });
   expect(output(await repo.run(task))).toEqual({ ...first, changed: false });
 }
 
@@ -63,7 +67,11 @@ describe("branch", () => {
 
   test("works before the first commit", async () => {
     const repo = temporaryRepository({});
-    expect(output(await repo.run({ action: "branch", name: "first" }))).toEqual({ branch: "first", sha: null, changed: true });
+    expect(output(await repo.run({ action: "branch", name: "first" }))).toEqual({
+      branch: "first",
+      sha: null,
+      changed: true,
+    });
     writeFiles(repo.project, { a: "a" });
     await onlyOnce(repo, { action: "commit", message: "Start", paths: ["a"] });
   });
@@ -85,10 +93,16 @@ describe("commit", () => {
     writeFiles(repo.project, { "-n": "n", staged: "s", "src/new/y": "y", "src/z.log": "z" });
     repo.git("add", "staged");
     rmSync(join(repo.project, "gone"));
-    await onlyOnce(repo, { action: "commit", message: "m", paths: ["-n", "gone", "same", "src/new/y", "src", ":!*.log"] });
+    await onlyOnce(repo, {
+      action: "commit",
+      message: "m",
+      paths: ["-n", "gone", "same", "src/new/y", "src", ":!*.log"],
+    });
     expect(repo.git("status", "--porcelain")).toBe("A  staged\n?? src/z.log");
     expect((await repo.run({ action: "commit", message: "m", paths: ["typo"] })).reason.message).toContain("typo");
-    expect((await repo.run({ action: "commit", message: "m", paths: ["src/new/*.ts"] })).reason.code).toBe("git-no-path");
+    expect((await repo.run({ action: "commit", message: "m", paths: ["src/new/*.ts"] })).reason.code).toBe(
+      "git-no-path",
+    );
   });
 
   test("takes a file in a new folder", async () => {
@@ -100,7 +114,10 @@ describe("commit", () => {
 
   test("a hook's output is logged, and its refusal fails the cell", async () => {
     const repo = temporaryRepository();
-    writeFiles(repo.project, { b: "b", ".git/hooks/pre-commit": "#!/bin/sh\necho one\necho lint failed >/dev/stderr\nexit 1" });
+    writeFiles(repo.project, {
+      b: "b",
+      ".git/hooks/pre-commit": "#!/bin/sh\necho one\necho lint failed >/dev/stderr\nexit 1",
+    });
     expect((await repo.run({ action: "commit", message: "m" })).reason.message).toBe("git commit failed: lint failed");
     expect(repo.seen.log).toBe("one\nlint failed\n");
   });
@@ -141,14 +158,19 @@ describe("merge", () => {
   test("a conflict is aborted and named, and other changes stay", async () => {
     const repo = diverged({ "a.txt": "theirs\n" });
     writeFiles(repo.project, { notes: "mine" });
-    expect((await repo.run({ action: "merge", from: "topic" })).reason.message).toBe("merging topic conflicts in a.txt; it was aborted");
+    expect((await repo.run({ action: "merge", from: "topic" })).reason.message).toBe(
+      "merging topic conflicts in a.txt; it was aborted",
+    );
     expect(repo.git("status", "--porcelain")).toBe("?? notes");
   });
 
   test("the user's staged and unstaged changes survive a merge that git refuses", async () => {
     const repo = diverged({ "a.txt": "theirs\n" });
     writeFiles(repo.project, { "a.txt": "edited\n" });
-    expect((await repo.run({ action: "merge", from: "topic" })).reason).toMatchObject({ code: "git-dirty", message: expect.stringContaining("a.txt") });
+    expect((await repo.run({ action: "merge", from: "topic" })).reason).toMatchObject({
+      code: "git-dirty",
+      message: expect.stringContaining("a.txt"),
+    });
     repo.git("add", "a.txt");
     expect((await repo.run({ action: "merge", from: "topic" })).reason.code).toBe("git-dirty");
     expect(repo.git("status", "--porcelain")).toBe("M  a.txt");
@@ -156,7 +178,9 @@ describe("merge", () => {
 
   test("a cancel ends git's hook and undoes the merge", async () => {
     const repo = diverged({ b: "b" });
-    writeFiles(repo.project, { ".git/hooks/pre-merge-commit": "#!/bin/sh\ntrap 'touch ../ended; exit 1' TERM\necho hooked\nsleep 100 & wait" });
+    writeFiles(repo.project, {
+      ".git/hooks/pre-merge-commit": "#!/bin/sh\ntrap 'touch ../ended; exit 1' TERM\necho hooked\nsleep 100 & wait",
+    });
     const cancel = new AbortController();
     const outcome = repo.run({ action: "merge", from: "topic" }, cancel.signal);
     await vi.waitUntil(() => repo.seen.log.includes("hooked"), 30_000);
@@ -231,5 +255,7 @@ test("a value never becomes an option", async () => {
 
 test("a folder outside git is named", async () => {
   const repo = temporaryRepository({});
-  expect((await repo.run({ action: "push", cwd: "../home" })).reason.message).toContain(`${repo.home} is not in a git repository`);
+  expect((await repo.run({ action: "push", cwd: "../home" })).reason.message).toContain(
+    `${repo.home} is not in a git repository`,
+  );
 });

@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { KIND_NAMES } from "@lanebook/document";
+import { KIND_NAMES, parsePipeline } from "@lanebook/document";
 import { MARKDOWN_EXTENSION } from "./find.ts";
 import { findProgram } from "./programs.ts";
 import { readDocument } from "./read.ts";
@@ -11,13 +11,29 @@ export interface PipelineFile {
   source: string;
 }
 
+/** From the last listing, which a server repeats whenever a file may have changed. */
+let verdicts = new Map<string, boolean>();
+
 /** The project's markdown files that hold cells, shared ones first. Ignored files count only if they are shared. */
 export async function listPipelines(project: string): Promise<PipelineFile[]> {
   const opensCell = new RegExp(String.raw`^\uFEFF?[ \t>]*::+[ \t]*(${KIND_NAMES.join("|")})\b`, "im");
-  return (await listMarkdown(project)).flatMap((path) => {
+  const paths = await listMarkdown(project);
+  const earlier = verdicts;
+  verdicts = new Map();
+  return paths.flatMap((path) => {
     const read = readDocument(join(project, path));
-    return "source" in read && opensCell.test(read.source) ? [{ path, source: read.source }] : [];
+    if ("problems" in read) return [];
+    const { source } = read;
+    if (!opensCell.test(source)) return [];
+    verdicts.set(source, earlier.get(source) ?? meansCells(source));
+    return verdicts.get(source) ? { path, source } : [];
   });
+}
+
+/** A manual that only shows cells in code fences has none. A cell that is misspelt still counts. */
+function meansCells(source: string): boolean {
+  const { cells, diagnostics } = parsePipeline(source);
+  return cells.length > 0 || diagnostics.some(({ severity, code }) => severity === "error" && code !== "no-cells");
 }
 
 /** Relative paths. One may name a file that git knows and that has been deleted since. */

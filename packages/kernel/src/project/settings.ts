@@ -2,7 +2,7 @@ import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Refusal } from "../runs/requests.ts";
 import { withFileLock } from "../store/file-lock.ts";
-import { ensurePrivateFolder } from "../store/home.ts";
+import { ensureHome } from "../store/home.ts";
 import { refusal } from "./refusal.ts";
 
 export interface Settings {
@@ -10,7 +10,7 @@ export interface Settings {
   claude?: string;
   /** For AI cells that name none. */
   defaultModel?: string;
-  /** Runs older than this are pruned. Without it, history is kept. */
+  /** The age at which pruning removes a run, unless it is given a limit. */
   retentionDays?: number;
   /** Absolute paths, the latest first. */
   recentProjects?: string[];
@@ -51,7 +51,7 @@ export async function updateSettings(
   change: Settings | ((settings: Settings) => Settings),
 ): Promise<{ settings: Settings } | Refusal> {
   const { default: writeFile } = await import("write-file-atomic");
-  return withFileLock(join(ensurePrivateFolder(home), "settings.lock"), undefined, async () => {
+  return withFileLock(join(ensureHome(home), "settings.lock"), undefined, async () => {
     const before = readSettings(home);
     if ("problems" in before) return before;
     const changed = typeof change === "function" ? change(before.settings) : change;

@@ -16,9 +16,12 @@ export async function throughCache(
   const { store, header, settings, host } = place;
   const task = await withAgentFile(given, cwd);
   const { key, stamp } = task;
+  const warn = (message: string): void =>
+    place.record({ type: "attempt-progressed", key, progress: { type: "warning", message } });
   const found = settings.noCache ? undefined : await lookupCache(store, header.path, task, cwd);
   if (found && "hit" in found) {
     const { output, exitCode, exports, verdict, note, session, cached } = found.hit;
+    found.warnings.forEach(warn);
     const shown = readLogRange(store.home, stamp, 0, REPLAYED_LOG_BYTES);
     if (shown.length > 0) host.onOutput?.(key, stamp, "stdout", shown);
     return {
@@ -35,10 +38,11 @@ export async function throughCache(
   if (found) place.record({ type: "attempt-progressed", key, progress: { type: "cache-miss", message: found.miss } });
 
   const finished = await work();
-  if (finished.status !== "succeeded" || hasStandIns(settings)) return finished;
+  const { status } = finished;
+  if ((status !== "succeeded" && status !== "failed") || hasStandIns(settings)) return finished;
   const { output, exitCode, exports, verdict, note, session } = finished;
   const result: Result = {
-    status: "succeeded",
+    status,
     stamp,
     log: stamp,
     basis: { definition: "" },
@@ -49,9 +53,7 @@ export async function throughCache(
     note,
     session,
   };
-  for (const message of await saveCache(store, header.path, task, cwd, result, costUsd())) {
-    place.record({ type: "attempt-progressed", key, progress: { type: "warning", message } });
-  }
+  for (const message of await saveCache(store, header.path, task, cwd, result, costUsd())) warn(message);
   return finished;
 }
 

@@ -1,4 +1,4 @@
-import { mkdirSync, realpathSync } from "node:fs";
+import { mkdirSync, readdirSync, realpathSync, writeFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { isAbsolute, join, resolve } from "node:path";
 
@@ -13,4 +13,11 @@ export function defaultHome(env: NodeJS.ProcessEnv = process.env): string {
 export function ensurePrivateFolder(folder: string): string {
   mkdirSync(folder, { recursive: true, mode: 0o700 });
   return realpathSync.native(folder);
+}
+
+/** A new home is ignored by git, so that no commit cell takes its logs if `LANEBOOK_HOME` is inside a project. */
+export function ensureHome(folder: string): string {
+  const home = ensurePrivateFolder(folder);
+  if (readdirSync(home).length === 0) writeFileSync(join(home, ".gitignore"), "*\n");
+  return home;
 }

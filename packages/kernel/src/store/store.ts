@@ -6,7 +6,7 @@ import { Database } from "./database.ts";
 import { explainStoreFailure, StoreError } from "./errors.ts";
 import { listRuns, summarise, summaryOf } from "./history.ts";
 import type { RunFilter, RunPage, RunRow, RunSummary } from "./history.ts";
-import { defaultHome, ensurePrivateFolder } from "./home.ts";
+import { defaultHome, ensureHome } from "./home.ts";
 import { type Given, type LatestResult, readLatest, scopesOf, trackLatest } from "./latest.ts";
 import { Owners } from "./owners.ts";
 import { type Pruned, type PruneOptions, pruneRuns, trackLoans } from "./prune.ts";
@@ -18,7 +18,7 @@ import { trackSpend } from "./spend.ts";
 /** Throws a `StoreError`, as any call on the store may, when the disk or the database is at fault. */
 export function openStore(home: string = defaultHome()): Store {
   try {
-    return new Store(ensurePrivateFolder(home));
+    return new Store(ensureHome(home));
   } catch (error) {
     throw explainStoreFailure(error, home);
   }

@@ -32,7 +32,7 @@ test("30 items, 8 at once, all merge with no lock error", async () => {
   const queue = [...items];
   await Promise.all(
     Array.from({ length: 8 }, async () => {
-      for (let item; (item = queue.shift()); ) {
+      for (let item; (item = queue.shift());) {
         await repo.open(item, { [item]: item });
         expect(await repo.step("merge", item)).toEqual({ status: "succeeded" });
       }
@@ -45,7 +45,19 @@ test("30 items, 8 at once, all merge with no lock error", async () => {
 
 test("any text gives a valid and distinct branch", () => {
   const repo = fanOut({});
-  const labels = ["a b", "a/b", "A B", "../..", "", "-x", "x.lock", "@{u}", `it's "so"\n\0`, "日本語", "𠮷".repeat(500)];
+  const labels = [
+    "a b",
+    "a/b",
+    "A B",
+    "../..",
+    "",
+    "-x",
+    "x.lock",
+    "@{u}",
+    `it's "so"\n\0`,
+    "日本語",
+    "𠮷".repeat(500),
+  ];
   const names = labels.map((label) => worktreeName("r1", `each[${label}]`, label));
   for (const name of names) {
     repo.git("check-ref-format", `refs/heads/${name}`);
@@ -60,7 +72,10 @@ test("a conflict fails one item, leaves the checkout clean, and merges once it i
   await repo.open("一", { "a.txt": "one\n" });
   const two = await repo.open("two", { "a.txt": "two\n" });
   await repo.step("merge", "一");
-  expect((await repo.step("merge", "two")).reason).toMatchObject({ code: "git-conflict", message: expect.stringContaining("a.txt") });
+  expect((await repo.step("merge", "two")).reason).toMatchObject({
+    code: "git-conflict",
+    message: expect.stringContaining("a.txt"),
+  });
   expect(repo.git("status", "--porcelain")).toBe("");
   expect((await repo.step("close", "two")).note).toBe(`kept ${two}, which holds 1 unmerged commit`);
 
