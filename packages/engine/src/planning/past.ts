@@ -71,7 +71,8 @@ export function pastOf(
     const reason = discarded?.get(key) ?? earlier ?? (attempts.length > 0 ? UNFINISHED[status] : undefined);
     if (result && !borrowed && !discarded?.has(key)) results.set(key, result);
     else if (reason !== undefined) reasons.set(key, reason);
-    if (kind === "ai" && costUsd > 0) spentUsd.set(key, costUsd);
+    const charged = attempts.reduce((usd, { usage }) => usd + (usage?.guessedUsd ?? 0), costUsd);
+    if (kind === "ai" && charged > 0) spentUsd.set(key, charged);
   }
   return { results, reasons, spentUsd, answers, repeatAlways: discarded !== undefined && run.status !== "succeeded" };
 }

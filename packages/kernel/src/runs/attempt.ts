@@ -69,8 +69,9 @@ export async function runAttempt(place: AttemptPlace, task: Task, abort: AbortCo
   let costUsd = 0;
   const emit = (progress: Progress): void => {
     place.record({ type: "attempt-progressed", key: task.key, progress: maskDeep(progress, secrets) });
-    if (progress.type === "usage")
-      place.signal({ type: "spent", stamp: task.stamp, usd: (costUsd = progress.usage.costUsd) });
+    if (progress.type !== "usage") return;
+    costUsd = progress.usage.costUsd;
+    place.signal({ type: "spent", stamp: task.stamp, usd: costUsd + (progress.usage.guessedUsd ?? 0) });
   };
   const work = (): Promise<Finished> => execute(place, task, cwd, abort, emit);
   if (!task.cache) return work();
