@@ -24,3 +24,5 @@ export { checkPipeline } from "./checks/pipelines.ts";
 export { readRun } from "./runs/read.ts";
 export { deliver, prepareResume, prepareRun } from "./runs/start.ts";
 export { type CellStanding, pipelineStatus } from "./runs/status.ts";
+export { type ClaudeStatus, inspectClaude } from "./claude/inspect.ts";
+export { checkSetup, type SetupCheck } from "./doctor/checks.ts";

@@ -14,6 +14,11 @@ export interface PlannedCell extends InstanceInfo {
   result?: Result;
   /** The keys that it waits for. */
   after: string[];
+  /** A container whose items or rounds are not known yet. Its one child stands for them all, up to `limit`. */
+  openEnded?: boolean;
+  limit?: number;
+  /** A container's own. */
+  concurrency?: number;
 }
 
 export interface Plan {
@@ -52,6 +57,9 @@ function planned(instance: Instance): PlannedCell {
     stale,
     result: origin && ending?.result,
     after: [...new Set(links.map(({ source }) => source.key))],
+    openEnded: isOpenEnded(instance) || undefined,
+    limit: instance.options.limit,
+    concurrency: instance.options.concurrency,
   };
   const doubt = [...ancestry(instance)].find(({ uncertain }) => uncertain !== undefined)?.uncertain;
   if (attempts > 0) return { ...cell, action: doubt === undefined ? "run" : "maybe", reason: because ?? doubt };
@@ -64,4 +72,9 @@ function planned(instance: Instance): PlannedCell {
   return maybe
     ? { ...cell, action: "maybe", reason: doubt }
     : { ...cell, action: "skip", reason: ending?.reason?.message };
+}
+
+function isOpenEnded({ info: { kind }, children, uncertain }: Instance): boolean {
+  if (children.length !== 1) return false;
+  return kind === "loop" ? uncertain !== undefined : kind === "each" && children[0]?.uncertain !== undefined;
 }

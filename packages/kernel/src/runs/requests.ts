@@ -1,5 +1,5 @@
 import type { Diagnostic } from "@lanebook/document";
-import type { Answer, Key, Plan, RunEvent, RunSettings, RunState, Stamp } from "@lanebook/engine";
+import type { Answer, Estimate, Key, Plan, RunEvent, RunSettings, RunState, Stamp } from "@lanebook/engine";
 import type { CellTerminal, Stream } from "../runners/runner.ts";
 
 /** Why nothing ran. With `at`, it has a place in a document. */
@@ -66,6 +66,7 @@ export interface LiveRun {
 export interface PreparedRun {
   warnings: Problem[];
   plan(): Plan;
+  estimate(): Estimate;
   /** A refusal here means that another process has taken the run meanwhile. */
   start(host: RunHost): LiveRun | Refusal;
 }

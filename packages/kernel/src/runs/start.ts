@@ -1,5 +1,5 @@
 import { basename } from "node:path";
-import { addressOf, answerProblem, formatCost, pastOf, resultsToDiscard } from "@lanebook/engine";
+import { addressOf, answerProblem, estimateRun, formatCost, pastOf, resultsToDiscard } from "@lanebook/engine";
 import type { Answer, EventBody, Key, ParkedAnswer, RunHeader, RunSettings, RunState } from "@lanebook/engine";
 import { MARKDOWN_EXTENSION } from "../project/find.ts";
 import { readDocument } from "../project/read.ts";
@@ -161,9 +161,17 @@ export async function deliver(
 
 function prepared(store: Store, checked: Checked): PreparedRun {
   const { warnings, plan, before } = checked;
+  const { settings, file } = checked.setup;
+  const { frontmatter } = file.pipeline;
   return {
     warnings,
     plan,
+    estimate: () =>
+      estimateRun(plan(), store.samples(checked.header.path), {
+        ...settings,
+        concurrency: settings.concurrency ?? frontmatter.concurrency,
+        declaredMs: frontmatter.estimateMs,
+      }),
     start: (host) =>
       before && !store.claim(before.id, before.seq) ? stillRunning(before.id) : live(store, checked, host),
   };
