@@ -38,10 +38,11 @@ export function createGitRunner(place: RunPlace): Runner<GitTask | WorktreeTask>
   }
 
   async function finish(git: Git, task: WorktreeTask, { write }: AttemptContext): Promise<Outcome> {
-    const worktree = readRecord(home, run, task.key);
+    const worktree = readRecord(home, run, task.item);
     if (!worktree) return { status: "succeeded" };
     return withRepositoryLock(worktree.repository, git.place.signal, async () => {
-      if (task.action === "merge" && worktree.state === "ready") await mergeWorktree(git, home, worktree, task.cell);
+      if (task.action === "merge" && worktree.state === "ready")
+        await mergeWorktree(git, home, worktree, task.cell.replace(/\.merge$/, ""));
       const holds = await unmergedWork(git, home, worktree);
       if (!holds) {
         await removeWorktree(git, home, worktree);

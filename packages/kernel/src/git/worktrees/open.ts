@@ -15,7 +15,7 @@ export type Opened = { name: string; found: "new" | "reused" | "lost" };
 /** `git` is in the checkout to start from. */
 export async function openWorktree(git: Git, place: RunPlace, task: WorktreeTask, repository: string): Promise<Opened> {
   const { home, run } = place;
-  let known = readRecord(home, run, task.key);
+  let known = readRecord(home, run, task.item);
   if (known?.state === "removing") {
     await removeWorktree(git, home, known);
     known = undefined;
@@ -41,10 +41,10 @@ async function planWorktree(git: Git, place: RunPlace, task: WorktreeTask, repos
   if (!base) throw new GitFailure("git-no-commit", "the repository has no commit for a worktree to start from");
   const { run, project, secrets } = place;
   const label = secrets.mask(task.label);
-  const name = worktreeName(run, task.key, label);
+  const name = worktreeName(run, task.item, label);
   const branch = `lanebook-${name}`;
   const origin = git.place.cwd;
-  return { run, key: task.key, label, name, branch, state: "creating", project, repository, origin, base, into };
+  return { run, key: task.item, label, name, branch, state: "creating", project, repository, origin, base, into };
 }
 
 /** Checked before any work is done, since the merge at the end needs `merge-tree --write-tree`. */

@@ -10,7 +10,7 @@ import { readRecord, worktreeName, writeRecord } from "./records.ts";
 
 function fanOut(files?) {
   const repo = temporaryRepository(files);
-  const step = (action, label, more?) => repo.run({ kind: "worktree", action, key: `each[${label}]`, label, ...more });
+  const step = (action, label, more?) => repo.run({ kind: "worktree", action, item: `each[${label}]`, label, ...more });
   const open = async (label, changes = {}, more?) => {
     const outcome = await step("open", label, more);
     expect(outcome).toMatchObject({ status: "succeeded" });
