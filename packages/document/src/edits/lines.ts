@@ -87,3 +87,11 @@ export function replaceLines(source: string, span: Span, text: string): Patch[] 
   if (old.start === old.end) return wanted ? [insertLines(source, old.start, wanted)] : [];
   return wanted ? narrowPatch(source, old, wanted) : [removeLines(source, old)];
 }
+
+export function indentLines(text: string, columns: number): string {
+  return columns === 0 ? text : text.replace(/^(?=[^\r\n])/gm, " ".repeat(columns));
+}
+
+export function dedent(text: string, columns: number): string {
+  return columns === 0 ? text : text.replace(new RegExp(`^ {1,${columns}}`, "gm"), "");
+}

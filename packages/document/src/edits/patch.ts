@@ -52,3 +52,13 @@ export function narrowPatch(source: string, span: Span, text: string): Patch[] {
   for (; start < end && from < to && source[end - 1] === text[to - 1]; end--) to--;
   return start === end && from === to ? [] : [{ start, end, text: text.slice(from, to) }];
 }
+
+/** By how much the patches lengthen the source. */
+export function shiftOf(patches: readonly Patch[]): number {
+  return patches.reduce((sum, { start, end, text }) => sum + text.length - (end - start), 0);
+}
+
+/** The text of `span` once the patches, all of them inside it, are applied. */
+export function patchedSlice(source: string, span: Span, patches: readonly Patch[]): string {
+  return applyPatches(source, patches).slice(span.start, span.end + shiftOf(patches));
+}
