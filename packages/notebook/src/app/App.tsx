@@ -3,12 +3,15 @@ import { FileQuestion } from "lucide-react";
 import { type ReactNode, Suspense, useEffect, useLayoutEffect } from "react";
 import { Toaster } from "sonner";
 import { listenForKeys } from "../commands/keys.ts";
+import { useCommands } from "../commands/registry.ts";
 import { EmptyState } from "../ui/EmptyState.tsx";
 import { Spinner } from "../ui/Spinner.tsx";
+import { APP_COMMANDS } from "./commands.ts";
 import { DocumentPage } from "./DocumentPage.tsx";
 import { ErrorBoundary } from "./ErrorBoundary.tsx";
 import { HomePage } from "./HomePage.tsx";
 import { Link } from "./Link.tsx";
+import { Overlays } from "./Overlays.tsx";
 import { pageAt } from "./pages.ts";
 import { usePreferences } from "./preferences.ts";
 import { useDocumentPath, usePathname } from "./router.ts";
@@ -20,7 +23,8 @@ export function App(): ReactNode {
   const theme = usePreferences((state) => state.theme);
   const sidebar = usePreferences((state) => state.sidebar);
   const pathname = usePathname();
-  useEffect(listenForKeys, []);
+  useEffect(() => listenForKeys(), []);
+  useCommands(APP_COMMANDS);
   useLayoutEffect(() => document.documentElement.setAttribute("data-theme", theme), [theme]);
   return (
     <div className="app">
@@ -34,6 +38,9 @@ export function App(): ReactNode {
         </ErrorBoundary>
       </main>
       <StatusBar />
+      <ErrorBoundary>
+        <Overlays />
+      </ErrorBoundary>
       <Toaster theme={theme} position="bottom-right" offset={{ bottom: 40, right: 16 }} />
     </div>
   );

@@ -1,20 +1,26 @@
-import { type ReactNode, useLayoutEffect } from "react";
-import { BlockList } from "../cells/BlockList.tsx";
+import { type ReactNode, useLayoutEffect, useMemo } from "react";
+import { useStore } from "zustand";
+import { BlocksView } from "../cells/BlocksView.tsx";
+import { documentCommands } from "../cells/commands.ts";
+import { useCommands } from "../commands/registry.ts";
 import { DocumentContext, showDocument } from "../document/context.ts";
 import type { OpenDocument } from "../document/store.ts";
+import { loadableComponent } from "../ui/loadable.tsx";
 import { usePreferences } from "./preferences.ts";
 import { SidePanel } from "./SidePanel.tsx";
+
+const SourceView = loadableComponent(async () => (await import("../code/SourceView.tsx")).SourceView);
 
 /** An open document, with the side panel beside it. */
 export function Notebook({ doc }: { doc: OpenDocument }): ReactNode {
   const panel = usePreferences((state) => state.panel);
+  const view = useStore(doc, (state) => state.view);
   useLayoutEffect(() => showDocument(doc), [doc]);
+  useCommands(useMemo(() => documentCommands(doc), [doc]));
   return (
     <DocumentContext value={doc}>
       <div className="notebook">
-        <div className="notebook-main">
-          <BlockList />
-        </div>
+        <div className="notebook-main">{view === "source" ? <SourceView /> : <BlocksView />}</div>
         {panel && <SidePanel />}
       </div>
     </DocumentContext>

@@ -1,9 +1,11 @@
 import { Monitor, Moon, Sun } from "lucide-react";
 import type { ReactNode } from "react";
 import { runCommand } from "../commands/registry.ts";
+import { useCurrentDocument } from "../document/context.ts";
 import { Kbd } from "../ui/Kbd.tsx";
 import { Menu } from "../ui/Menu.tsx";
 import { type Theme, usePreferences } from "./preferences.ts";
+import { ProblemCount } from "./ProblemCount.tsx";
 
 const THEMES = {
   system: { label: "System", icon: Monitor },
@@ -13,9 +15,11 @@ const THEMES = {
 
 export function StatusBar(): ReactNode {
   const current = usePreferences((state) => state.theme);
+  const doc = useCurrentDocument();
   return (
     <footer className="status-bar">
       <span className="spacer" />
+      {doc && <ProblemCount doc={doc} />}
       <button type="button" className="status-item" onClick={() => runCommand("app.palette")}>
         Commands <Kbd keys="Mod+K" />
       </button>

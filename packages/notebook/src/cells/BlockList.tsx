@@ -1,10 +1,69 @@
-import type { ReactNode } from "react";
+import { memo, type ReactNode, startTransition, useEffect, useMemo, useState } from "react";
 import { useDocumentState } from "../document/context.ts";
-import { Markdown } from "../prose/index.ts";
+import type { BlockKey, OutlineNode } from "../document/outline.ts";
+import type { DocumentState } from "../document/store.ts";
+import { whenIdle } from "../ui/loadable.tsx";
+import { CellView } from "./CellView.tsx";
+import { Gap } from "./Gap.tsx";
+import { createGrouper } from "./groups.ts";
 
-export function BlockList(): ReactNode {
-  const blocks = useDocumentState((state) => state.blocks);
-  return blocks.map((node) =>
-    node.type === "prose" ? <Markdown key={node.key} source={node.text} /> : <pre key={node.key}>{node.text}</pre>,
+/** A guess at a block's height, for groups that the browser has not laid out yet. */
+const BLOCK_HEIGHT = 50;
+
+/**
+ * Sibling blocks. A long list is drawn a group at a time, so that its top can be edited at once, and the browser
+ * skips the layout of groups out of sight. In the end all of it is in the page, where the browser's find sees it.
+ */
+export function BlockList({ nodes }: { nodes: OutlineNode[] }): ReactNode {
+  const [group] = useState(createGrouper);
+  const groups = useMemo(() => group(nodes), [group, nodes]);
+  const [drawn, setDrawn] = useState(1);
+  const done = drawn >= groups.length;
+  useEffect(() => {
+    if (drawn !== Infinity) whenIdle(() => startTransition(() => setDrawn(done ? Infinity : drawn + 2)));
+  }, [drawn, done]);
+  return groups.map((members, index) => (
+    <BlockGroup key={members[0]?.key} nodes={members} due={index < drawn} skippable={groups.length > 1} />
+  ));
+}
+
+const BlockGroup = memo(function BlockGroup({
+  nodes,
+  due,
+  skippable,
+}: {
+  nodes: OutlineNode[];
+  due: boolean;
+  skippable: boolean;
+}) {
+  // Groups listen for the focus, and not each block, so that a key press costs little in a long document.
+  const keys = useMemo(() => new Set(nodes.map(({ key }) => key)), [nodes]);
+  const focus = useDocumentState((state) => (state.focus && keys.has(state.focus.key) ? state.focus : undefined));
+  const selected = useDocumentState(({ selected: all }) =>
+    all.length > 1 || keys.has(all[0] ?? "") ? all : undefined,
   );
+  const needed = useDocumentState((state) => due || holdsFocus(state, keys));
+  const [shown, setShown] = useState(needed);
+  if (needed && !shown) setShown(true);
+  const height = nodes.length * BLOCK_HEIGHT;
+  if (!shown) return <div style={{ height }} />;
+  return (
+    <div className={skippable ? "block-group" : undefined} style={{ containIntrinsicBlockSize: `auto ${height}px` }}>
+      {nodes.map((node) => {
+        const props = {
+          focus: focus?.key === node.key ? focus : undefined,
+          selected: selected?.includes(node.key) ?? false,
+        };
+        if (node.type === "prose") return <Gap key={node.key} node={node} {...props} />;
+        return <CellView key={node.key} node={node} List={BlockList} {...props} />;
+      })}
+    </div>
+  );
+});
+
+/** Whether the focused block, or a container around it, is among `keys`. */
+function holdsFocus({ focus, byKey }: DocumentState, keys: Set<BlockKey>): boolean {
+  let key = focus?.key;
+  while (key !== undefined && !keys.has(key)) key = byKey.get(key)?.parent;
+  return key !== undefined;
 }

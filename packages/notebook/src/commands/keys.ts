@@ -7,6 +7,10 @@ const OWN_KEYS = `${FIELDS}, [role=tree], [role=separator], [data-own-keys]`;
 /** These handle every key. */
 const OVERLAYS = "[role=dialog], [role=alertdialog], [role=menu], .xterm";
 
+export function takesOwnKeys(element: Element): boolean {
+  return element.closest(`${OWN_KEYS}, ${OVERLAYS}`) !== null;
+}
+
 function spell(event: KeyboardEvent): string {
   const { key } = event;
   const letter = /^[a-z]$/i.test(key);
@@ -25,10 +29,10 @@ function spell(event: KeyboardEvent): string {
 function applies(command: Command, keys: string, target: Element): boolean {
   if (!command.keys?.includes(keys)) return false;
   const scope = command.scope ?? (keys.startsWith("Mod+") ? "anywhere" : "command-mode");
-  if (scope === "command-mode" && target.closest(OWN_KEYS)) return false;
+  if (scope === "command-mode" && takesOwnKeys(target)) return false;
   if (keys === "Enter" && target.closest("button, a, summary")) return false;
   // A form field holds text that is not in the document yet, so it keeps the browser's own undo.
-  if (/^Mod\+(Shift\+)?[ZY]$/.test(keys) && target.matches("input, textarea")) return false;
+  if (/^Mod\+(Shift\+)?[ZY]$/.test(keys) && target.matches(":is(input, textarea):not([data-live])")) return false;
   return isEnabled(command);
 }
 
@@ -43,7 +47,7 @@ export function listenForKeys(): () => void {
     const find = (spelling: string): Command | undefined => commands.find((each) => applies(each, spelling, target));
     const follows = !event.repeat && event.timeStamp - previous.at < SEQUENCE_MS;
     const command = (follows && find(`${previous.keys} ${keys}`)) || find(keys);
-    previous = { keys: command || target.closest(OWN_KEYS) ? "" : keys, at: event.timeStamp };
+    previous = { keys: command || takesOwnKeys(target) ? "" : keys, at: event.timeStamp };
     if (!command) return;
     event.preventDefault();
     event.stopPropagation();

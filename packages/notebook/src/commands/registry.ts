@@ -42,3 +42,12 @@ export function runCommand(id: string): void {
   const command = findCommand(id);
   if (command && isEnabled(command)) command.run();
 }
+
+const GROUP_ORDER = ["Run", "Cells", "Insert", "Edit", "Select", "File", "View"];
+
+/** The same order whichever feature registered first. Groups that are not in `GROUP_ORDER` come last. */
+export function byGroup(commands: Command[]): Map<string, Command[]> {
+  const names = new Set([...GROUP_ORDER, ...commands.map(({ group }) => group)]);
+  const groups = [...names].map((name) => [name, commands.filter(({ group }) => group === name)] as const);
+  return new Map(groups.filter(([, members]) => members.length > 0));
+}

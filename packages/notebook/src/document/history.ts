@@ -1,5 +1,5 @@
 import { ChangeSet } from "@codemirror/state";
-import { invertPatches, type Patch, sortPatches } from "@lanebook/document";
+import { invertPatches, type Patch, shiftOf, sortPatches } from "@lanebook/document";
 
 /** A change to something other than the text, such as where a node of the graph stands. */
 export interface ViewChange {
@@ -46,7 +46,7 @@ export class History {
     const last = undo.at(-1);
     const inverse = invertPatches(source, patches);
     if (last && typing !== undefined && this.#typing?.where === typing && at - this.#typing.at < PAUSE_MS) {
-      const length = patches.reduce((sum, { start, end, text }) => sum + text.length - (end - start), source.length);
+      const length = source.length + shiftOf(patches);
       last.patches = toPatches(toChanges(inverse, length).compose(toChanges(last.patches, source.length)));
     } else if (undo.push({ patches: inverse, view }) > DEPTH) undo.shift();
     this.#typing = typing === undefined ? undefined : { where: typing, at };

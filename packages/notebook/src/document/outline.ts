@@ -58,6 +58,9 @@ export interface Outline {
   /** In document order, a container before its children. */
   places: Place[];
   byKey: Map<BlockKey, Place>;
+  /** The diagnostics that are worth showing. */
+  problems: Diagnostic[];
+  frontmatterProblems: Problem[];
 }
 
 const NONE: never[] = [];
@@ -99,7 +102,9 @@ function same<T>(a: readonly T[], b: readonly T[], equal: (x: T, y: T) => boolea
 const sameProblem = (a: Problem, b: Problem): boolean => a.message === b.message && a.fix === b.fix;
 
 export function buildOutline(pipeline: Pipeline, before?: Previous): Outline {
-  const { source, diagnostics } = pipeline;
+  const { source } = pipeline;
+  // An empty document has an invitation of its own.
+  const diagnostics = pipeline.diagnostics.filter(({ code }) => code !== "no-cells");
   const keyOf = matchKeys(pipeline, before);
   const places: Place[] = [];
   const byKey = new Map<BlockKey, Place>();
@@ -176,8 +181,14 @@ export function buildOutline(pipeline: Pipeline, before?: Previous): Outline {
 
   const first = pipeline.blocks[0];
   const start = first?.type === "frontmatter" ? first.span.end : 0;
-  problemsUpTo(start);
-  return { blocks: list(pipeline.blocks, { start, end: source.length }), places, byKey };
+  const frontmatterProblems = problemsUpTo(start);
+  return {
+    blocks: list(pipeline.blocks, { start, end: source.length }),
+    places,
+    byKey,
+    problems: diagnostics,
+    frontmatterProblems,
+  };
 }
 
 /** The innermost block that holds the offset. */

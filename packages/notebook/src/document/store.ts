@@ -4,7 +4,10 @@ import {
   createParser,
   type Patch,
   type Pipeline,
+  offsetInBody,
   replaceLines,
+  shiftOf,
+  type Span,
   trimLines,
   withEndings,
   lineEnding,
@@ -23,6 +26,8 @@ export interface Focus {
   /** Its editor has the keyboard. Otherwise the block is selected as a whole, and keys are commands. */
   editing: boolean;
   caret?: Caret;
+  /** The keyboard is already inside the block, as after a click on its output, so nothing should move. */
+  stay?: boolean;
 }
 
 export interface DocumentState extends Outline {
@@ -34,6 +39,8 @@ export interface DocumentState extends Outline {
   focus?: Focus;
   /** Siblings, in document order. Holds the focused block unless that is being edited. */
   selected: BlockKey[];
+  /** A request to move the Source view's caret. */
+  sourceCaret?: { offset: number };
 }
 
 export interface EditOptions {
@@ -49,11 +56,10 @@ export class OpenDocument {
   readonly getInitialState: StoreApi<DocumentState>["getInitialState"];
   readonly subscribe: StoreApi<DocumentState>["subscribe"];
   readonly #set: StoreApi<DocumentState>["setState"];
-  readonly #parser: { parse(source: string): Pipeline };
+  readonly #parser = createParser();
   readonly #history = new History();
 
-  constructor(path: string, source: string, parser: { parse(source: string): Pipeline }) {
-    this.#parser = parser;
+  constructor(path: string, source: string) {
     const pipeline = this.#parser.parse(source);
     const store = createStore<DocumentState>(() => ({
       path,
@@ -74,6 +80,12 @@ export class OpenDocument {
     const { source } = this.getState();
     this.#apply(patches);
     this.#history.record(source, patches, options);
+  }
+
+  /** Applies an edit to a cell as it is now, if it is still there. */
+  editCell(key: BlockKey, edit: (pipeline: Pipeline, cell: Cell) => Patch[], options?: EditOptions): void {
+    const cell = this.place(key)?.cell;
+    if (cell) this.applyPatches(edit(this.getState().pipeline, cell), options);
   }
 
   /** Sets the text of a run of prose, and adds or removes the blank lines around it. */
@@ -114,8 +126,11 @@ export class OpenDocument {
     this.#travel("redo");
   }
 
+  /** The Source view has no focused block, or a key could run a cell that cannot be seen to be selected. */
   toggleView(): void {
-    this.#set(({ view }) => ({ view: view === "source" ? "blocks" : "source" }));
+    if (this.getState().view === "source") return this.#set({ view: "blocks" });
+    const offset = this.focusedPlace()?.span.start ?? 0;
+    this.#set({ view: "source", focus: undefined, selected: [], sourceCaret: { offset } });
   }
 
   place(key: BlockKey | undefined): Place | undefined {
@@ -140,10 +155,46 @@ export class OpenDocument {
     this.#set({ focus: { key, editing: false }, selected });
   }
 
+  /** Notes that the keyboard or the pointer has gone into a block, outside its editor. */
+  enterBlock(key: BlockKey): void {
+    const { selected } = this.getState();
+    this.#set({ focus: { key, editing: false, stay: true }, selected: selected.includes(key) ? selected : [key] });
+  }
+
+  /** Selects the sibling blocks that a span of the source covers. */
+  selectSpan({ start, end }: Span): void {
+    const state = this.getState();
+    const first = placeAt(state, start);
+    if (!first) return;
+    const keys = state.places
+      .filter(({ parent, span, node }) => parent === first.parent && span.start < end && start < span.end && node.text)
+      .map(({ node }) => node.key);
+    this.selectBlock(first.node.key, keys);
+  }
+
+  /** Asks for the same focus again, without moving the caret. */
+  refocus(): void {
+    this.#set(({ focus }) => ({ focus: focus && { key: focus.key, editing: focus.editing } }));
+  }
+
+  /** Puts the caret at an offset of the source if an editor shows it, and otherwise selects the block there. */
+  revealOffset(offset: number, place: Place | undefined = placeAt(this.getState(), offset)): void {
+    const { source, pipeline, view } = this.getState();
+    if (view === "source") return this.#set({ sourceCaret: { offset } });
+    if (!place) return;
+    const caret = place.cell
+      ? offsetInBody(pipeline, place.cell, offset)
+      : Math.max(0, offset - trimLines(source, place.span).start);
+    if (caret === undefined || (place.node.type === "cell" && place.node.children.length > 0))
+      this.selectBlock(place.node.key);
+    else this.focusBlock(place.node.key, caret);
+  }
+
   /** Selects a cell and scrolls to it. */
   revealCell(id: string): void {
     const place = this.getState().places.find(({ cell }) => cell?.id === id);
-    if (place) this.selectBlock(place.node.key);
+    if (place && this.getState().view === "source") this.revealOffset(place.span.start);
+    else if (place) this.selectBlock(place.node.key);
   }
 
   blur(): void {
@@ -195,24 +246,15 @@ export class OpenDocument {
     if (!change) return;
 
     // Show the change: the caret goes to its end, and a selection to the block that it begins in.
+    const start = change.start + shiftOf(step.patches.slice(0, step.patches.indexOf(change)));
     const state = this.getState();
-    const shift = step.patches
-      .slice(0, step.patches.indexOf(change))
-      .reduce((sum, { start, end, text }) => sum + text.length - (end - start), 0);
-    const start = change.start + shift;
     const place = placeAt(state, start + Math.max(0, change.text.search(/\S/)));
-    if (!place) return;
-    const { key, text } = place.node;
-    if (!focus?.editing) return this.selectBlock(text ? key : (this.neighbour(key, -1)?.node.key ?? key));
-    const body = place.cell
-      ? (place.cell.syntax.code?.content ?? place.cell.syntax.body)
-      : trimLines(state.source, place.span);
-    const offset = start + change.text.length - (body?.start ?? Infinity);
-    if (offset >= 0) this.focusBlock(key, offset);
-    else this.selectBlock(key);
+    if (focus?.editing || state.view === "source") return this.revealOffset(start + change.text.length, place);
+    const shown = place?.node.text ? place : place && this.neighbour(place.node.key, -1);
+    if (shown) this.selectBlock(shown.node.key);
   }
 }
 
 export function createDocument(path: string, source: string): OpenDocument {
-  return new OpenDocument(path, source, createParser());
+  return new OpenDocument(path, source);
 }

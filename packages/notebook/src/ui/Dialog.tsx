@@ -35,7 +35,7 @@ export function Dialog({ title, description, onClose, onSubmit, actions, wide, c
           ref={popup}
           className={classes("dialog", wide && "wide")}
           render={form}
-          initialFocus={() => popup.current?.querySelector<HTMLElement>(".input, [type=submit]") ?? popup.current}
+          initialFocus={() => firstField(popup.current)}
         >
           <header>
             <Base.Title>{title}</Base.Title>
@@ -48,4 +48,9 @@ export function Dialog({ title, description, onClose, onSubmit, actions, wide, c
       </Base.Portal>
     </Base.Root>
   );
+}
+
+/** A field with `autoFocus` has the focus already, and keeps it. */
+function firstField(popup: HTMLElement | null): HTMLElement | null {
+  return popup?.querySelector<HTMLElement>(":focus") ?? popup?.querySelector(".input, [type=submit]") ?? popup;
 }

@@ -11,9 +11,9 @@ const SYMBOLS: Record<string, string> = {
 };
 
 /** `keys` is spelt as in a command: "Mod+Shift+Z", or "D D" for one after the other. */
-export function Kbd({ keys }: { keys: string }): ReactNode {
+export function Kbd({ keys, spoken }: { keys: string; spoken?: boolean }): ReactNode {
   return (
-    <kbd aria-hidden>
+    <kbd aria-hidden={!spoken}>
       {keys
         .split("+")
         .map((key) => SYMBOLS[key] ?? key)

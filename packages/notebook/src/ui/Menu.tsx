@@ -1,6 +1,7 @@
 import { Ellipsis, type LucideIcon } from "lucide-react";
-import { lazy, type ReactNode, Suspense, useState } from "react";
+import { type ReactNode, useState } from "react";
 import { IconButton } from "./Button.tsx";
+import { loadableComponent } from "./loadable.tsx";
 import type { MenuItem } from "./MenuPopup.tsx";
 
 export type { MenuItem };
@@ -13,7 +14,7 @@ interface MenuProps {
   className?: string;
 }
 
-const MenuPopup = lazy(() => import("./MenuPopup.tsx"));
+export const MenuPopup = loadableComponent(async () => (await import("./MenuPopup.tsx")).default);
 
 /** An icon button with a menu. Closed, it costs no more than the button, so every cell can have one. */
 export function Menu({ label, icon = Ellipsis, items, className }: MenuProps): ReactNode {
@@ -29,14 +30,12 @@ export function Menu({ label, icon = Ellipsis, items, className }: MenuProps): R
         onClick={(event) => setAnchor(event.currentTarget)}
       />
       {anchor && (
-        <Suspense>
-          <MenuPopup
-            anchor={anchor}
-            label={label}
-            items={typeof items === "function" ? items() : items}
-            onClose={() => setAnchor(undefined)}
-          />
-        </Suspense>
+        <MenuPopup
+          anchor={anchor}
+          label={label}
+          items={typeof items === "function" ? items() : items}
+          onClose={() => setAnchor(undefined)}
+        />
       )}
     </>
   );

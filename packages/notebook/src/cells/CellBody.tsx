@@ -1,0 +1,78 @@
+import { bodyOf, type Cell, KINDS, slice } from "@lanebook/document";
+import { type MouseEvent, type ReactNode, useState } from "react";
+import { annotationsInBody } from "../code/annotations.ts";
+import { codeEditing } from "../code/load.ts";
+import { StaticCode } from "../code/StaticCode.tsx";
+import { useDocument } from "../document/context.ts";
+import type { CellNode } from "../document/outline.ts";
+import type { Focus } from "../document/store.ts";
+import { classes } from "../ui/classes.ts";
+import { BODY_PLACEHOLDERS } from "./kinds.ts";
+
+export function hasBody({ kind, syntax, options }: Cell): boolean {
+  const { body } = KINDS[kind];
+  if (body === "cells") return false;
+  if (syntax.body && syntax.body.start < syntax.body.end) return true;
+  return kind === "git" ? options.action === "commit" || options.action === "tag" : body !== "none";
+}
+
+interface CellBodyProps {
+  node: CellNode;
+  cell: Cell;
+  /** Present while the body is being edited. */
+  focus?: Focus;
+}
+
+/** What the person marked or clicked in static text, as offsets in it. */
+function markedIn(element: Element): { anchor: number; head: number } | undefined {
+  const { anchorNode, anchorOffset = 0, focusNode, focusOffset = 0 } = getSelection() ?? {};
+  if (!anchorNode || !focusNode || !element.contains(anchorNode) || !element.contains(focusNode)) return undefined;
+  const offsetOf = (node: Node, offset: number): number => {
+    const before = new Range();
+    before.setStart(element, 0);
+    before.setEnd(node, offset);
+    return before.toString().length;
+  };
+  return { anchor: offsetOf(anchorNode, anchorOffset), head: offsetOf(focusNode, focusOffset) };
+}
+
+/** Static markup, until it has the focus and an editor takes its place. */
+export function CellBody({ node, cell, focus }: CellBodyProps): ReactNode {
+  const doc = useDocument();
+  const editing = codeEditing.use();
+  const [anchor, setAnchor] = useState<{ focus?: Focus; offset?: number }>({});
+  const { pipeline } = doc.getState();
+  const { code } = cell.syntax;
+  const text = bodyOf(pipeline, cell);
+  const language = code ? slice(pipeline.source, code.language) || "bash" : cell.kind === "shell" ? "bash" : undefined;
+  const { body } = KINDS[cell.kind];
+  const placeholder = BODY_PLACEHOLDERS[language || body === "cells" || body === "none" ? "code" : body];
+  const annotations = annotationsInBody(pipeline, cell, node.problems.length > 0);
+
+  function onClick(event: MouseEvent): void {
+    const marked = markedIn(event.currentTarget);
+    doc.focusBlock(node.key, marked?.head ?? "end");
+    setAnchor({ focus: doc.getState().focus, offset: marked?.anchor });
+  }
+
+  return (
+    <div className={classes("cell-body", language && "code")}>
+      {focus && editing ? (
+        <editing.CellEditor
+          blockKey={node.key}
+          label={`${KINDS[cell.kind].label} ${cell.id}`}
+          text={text}
+          language={language}
+          placeholder={placeholder}
+          annotations={annotations}
+          focus={focus}
+          anchor={anchor.focus === focus ? anchor.offset : undefined}
+        />
+      ) : (
+        <pre className="static-code" data-placeholder={placeholder} onClick={onClick}>
+          <StaticCode text={text} tokens={editing?.tokensOf(text, language)} annotations={annotations} />
+        </pre>
+      )}
+    </div>
+  );
+}

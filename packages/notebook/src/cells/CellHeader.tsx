@@ -1,0 +1,144 @@
+import { type Attribute, type Cell, idProblem, renameCell, setTitle } from "@lanebook/document";
+import type { CellStatus } from "@lanebook/engine";
+import { SlidersHorizontal } from "lucide-react";
+import { type KeyboardEvent, type ReactNode, useState } from "react";
+import { toast } from "sonner";
+import { openOverlay } from "../app/overlay.ts";
+import { useDocument } from "../document/context.ts";
+import { type BlockKey, firstGapIn } from "../document/outline.ts";
+import type { OpenDocument } from "../document/store.ts";
+import { IconButton } from "../ui/Button.tsx";
+import { KindBadge } from "../ui/KindBadge.tsx";
+import { Menu } from "../ui/Menu.tsx";
+import { StatusIcon } from "../ui/StatusIcon.tsx";
+import { hasBody } from "./CellBody.tsx";
+import { cellMenu } from "./menu.ts";
+
+interface CellHeaderProps {
+  blockKey: BlockKey;
+  cell: Cell;
+  status: CellStatus;
+  titling: boolean;
+}
+
+/** The value alone says enough for these. */
+const SELF_EVIDENT = new Set(["model", "agent", "action", "src"]);
+
+function describe({ name, text }: Attribute): string {
+  if (text === undefined) return name;
+  return SELF_EVIDENT.has(name) ? text : `${name} ${text.replaceAll("\n", ", ")}`;
+}
+
+export function CellHeader({ blockKey, cell, status, titling }: CellHeaderProps): ReactNode {
+  const doc = useDocument();
+  const [renaming, setRenaming] = useState(false);
+  const summary = cell.syntax.attributes.map(describe).join(" · ");
+  const showOptions = (): void => openOverlay({ type: "options", key: blockKey });
+  return (
+    <header className="cell-header">
+      <span className="cell-grip" draggable title="Drag to move">
+        <StatusIcon status={status} />
+      </span>
+      <KindBadge kind={cell.kind} />
+      {titling ? (
+        <TitleField blockKey={blockKey} cell={cell} />
+      ) : (
+        cell.title && (
+          <span className="cell-title truncate" onClick={() => doc.focusBlock(blockKey, "title")}>
+            {cell.title}
+          </span>
+        )
+      )}
+      {renaming ? (
+        <IdField blockKey={blockKey} id={cell.id} onDone={() => setRenaming(false)} />
+      ) : (
+        <code className="cell-id truncate" title="Rename" onClick={() => setRenaming(true)}>
+          #{cell.id}
+        </code>
+      )}
+      {summary && (
+        <span className="cell-summary truncate" title={summary} onClick={showOptions}>
+          {summary}
+        </span>
+      )}
+      {!cell.title && !titling && (
+        <span className="cell-untitled" onClick={() => doc.focusBlock(blockKey, "title")}>
+          Add a title
+        </span>
+      )}
+      <span className="spacer" />
+      <span className="cell-actions">
+        <IconButton icon={SlidersHorizontal} label="Options" onClick={showOptions} />
+        <Menu label="Cell actions" items={cellMenu} />
+      </span>
+    </header>
+  );
+}
+
+function TitleField({ blockKey, cell }: { blockKey: BlockKey; cell: Cell }): ReactNode {
+  const doc = useDocument();
+  // The document trims a title, so a space that was just typed lives only here.
+  const [typed, setTyped] = useState({ text: cell.title ?? "", title: cell.title });
+  const text = typed.title === cell.title ? typed.text : (cell.title ?? "");
+
+  function onChange(next: string): void {
+    doc.editCell(blockKey, (pipeline, now) => setTitle(pipeline, now, next), { typing: `title ${blockKey}` });
+    setTyped({ text: next, title: doc.place(blockKey)?.cell?.title });
+  }
+
+  function onKeyDown(event: KeyboardEvent): void {
+    const { key } = event;
+    if (event.nativeEvent.isComposing || !["Escape", "Enter", "ArrowUp", "ArrowDown"].includes(key)) return;
+    event.preventDefault();
+    const inside = doc.place(firstGapIn(blockKey));
+    if (key === "ArrowUp") doc.stepFrom(blockKey, -1);
+    else if (key !== "Escape" && hasBody(cell)) doc.focusBlock(blockKey, "end");
+    else if (key === "ArrowDown") doc.stepFrom(blockKey, 1);
+    else if (key === "Enter" && inside && cell.children.length === 0) doc.focusBlock(inside.node.key);
+    else doc.selectBlock(blockKey);
+  }
+
+  return (
+    <input
+      className="cell-field cell-title"
+      aria-label="Title"
+      placeholder="Title"
+      data-live
+      autoFocus
+      value={text}
+      onChange={(event) => onChange(event.target.value)}
+      onKeyDown={onKeyDown}
+    />
+  );
+}
+
+/** References follow. A refusal is shown as a toast. */
+export function rename(doc: OpenDocument, key: BlockKey, typed: string): void {
+  const id = typed.trim().replace(/^#/, "");
+  if (!id || id === doc.place(key)?.cell?.id) return;
+  const problem = idProblem(doc.getState().pipeline, id);
+  if (problem) toast.error(problem);
+  else doc.editCell(key, (pipeline, cell) => renameCell(pipeline, cell, id));
+}
+
+function IdField({ blockKey, id, onDone }: { blockKey: BlockKey; id: string; onDone: () => void }): ReactNode {
+  const doc = useDocument();
+  return (
+    <input
+      className="cell-field cell-id"
+      aria-label="Id"
+      autoFocus
+      spellCheck={false}
+      defaultValue={id}
+      onFocus={(event) => event.target.select()}
+      onBlur={(event) => {
+        rename(doc, blockKey, event.target.value);
+        onDone();
+      }}
+      onKeyDown={(event) => {
+        if (event.key === "Escape") event.currentTarget.value = id;
+        if (event.key === "Escape" || event.key === "Enter") doc.selectBlock(blockKey);
+      }}
+    />
+  );
+}

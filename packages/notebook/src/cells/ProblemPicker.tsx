@@ -1,0 +1,32 @@
+import { positionAt } from "@lanebook/document";
+import type { ReactNode } from "react";
+import { closeOverlay } from "../app/overlay.ts";
+import { useDocument, useDocumentState } from "../document/context.ts";
+import { Picker } from "../ui/Picker.tsx";
+import { SEVERITIES } from "./Problems.tsx";
+
+export function ProblemPicker(): ReactNode {
+  const doc = useDocument();
+  const { source, blocks } = useDocumentState((state) => state.pipeline);
+  const problems = useDocumentState((state) => state.problems);
+  const choices = problems.map(({ severity, message, span }, index) => ({
+    id: String(index),
+    title: message,
+    detail: `line ${positionAt(source, span.start).line}`,
+    group: severity === "error" ? "Errors" : "Warnings",
+    ...SEVERITIES[severity],
+    run() {
+      const inFrontmatter = blocks[0]?.type === "frontmatter" && span.start < blocks[0].span.end;
+      if (inFrontmatter && doc.getState().view === "blocks") doc.toggleView();
+      doc.revealOffset(span.start);
+    },
+  }));
+  return (
+    <Picker
+      label="Problems"
+      placeholder={choices.length > 0 ? "Go to a problem" : "No problems"}
+      choices={choices}
+      onClose={closeOverlay}
+    />
+  );
+}

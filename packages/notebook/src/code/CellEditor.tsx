@@ -1,0 +1,120 @@
+import { EditorView, type KeyBinding, keymap, placeholder as placeholderText } from "@codemirror/view";
+import { setBody, trimBlankLines, trimLines } from "@lanebook/document";
+import { type ReactNode, useEffectEvent, useLayoutEffect, useRef } from "react";
+import { useDocument } from "../document/context.ts";
+import type { BlockKey } from "../document/outline.ts";
+import type { Caret, Focus, OpenDocument } from "../document/store.ts";
+import type { Annotations } from "./annotations.ts";
+import { completeReference } from "./completion.ts";
+import { editorBasics, showAnnotations, showText } from "./extensions.ts";
+import { languageNamed } from "./languages.ts";
+
+interface CellEditorProps {
+  blockKey: BlockKey;
+  label: string;
+  text: string;
+  /** Absent for a prompt, a question or a message. */
+  language?: string;
+  placeholder: string;
+  annotations: Annotations;
+  focus: Focus;
+  /** Where the selection starts, if the caret is at the end of one. */
+  anchor?: number;
+}
+
+/** Keys that leave the editor: Esc, and an arrow at its edge. */
+function exits(doc: OpenDocument, blockKey: BlockKey): KeyBinding[] {
+  const arrow = (key: string, direction: -1 | 1, vertical: boolean): KeyBinding => ({
+    key,
+    run(view) {
+      const { main } = view.state.selection;
+      const reach = vertical ? view.moveToLineBoundary(main, direction > 0, true).head : main.head;
+      const leaves = main.empty && reach === (direction > 0 ? view.state.doc.length : 0);
+      if (leaves) doc.stepFrom(blockKey, direction);
+      return leaves;
+    },
+  });
+  const escape = (): boolean => {
+    doc.selectBlock(blockKey);
+    return true;
+  };
+  return [
+    { key: "Escape", run: escape },
+    arrow("ArrowUp", -1, true),
+    arrow("ArrowDown", 1, true),
+    arrow("ArrowLeft", -1, false),
+    arrow("ArrowRight", 1, false),
+  ];
+}
+
+function offsetOf(view: EditorView, caret: Caret): number {
+  if (typeof caret === "object") return view.posAtCoords(caret, false);
+  if (typeof caret === "number") return Math.min(caret, view.state.doc.length);
+  return caret === "start" ? 0 : view.state.doc.length;
+}
+
+export function CellEditor({
+  blockKey,
+  label,
+  text,
+  language,
+  placeholder,
+  annotations,
+  focus,
+  anchor,
+}: CellEditorProps): ReactNode {
+  const doc = useDocument();
+  const host = useRef<HTMLDivElement>(null);
+  const editor = useRef<EditorView>(undefined);
+
+  const create = useEffectEvent(
+    (parent: HTMLElement | undefined) =>
+      new EditorView({
+        parent,
+        doc: text,
+        extensions: [
+          keymap.of(exits(doc, blockKey)),
+          editorBasics(
+            label,
+            (context) => completeReference(context, doc.getState().pipeline, doc.place(blockKey)?.cell),
+            ({ state }) =>
+              doc.editCell(blockKey, (pipeline, cell) => setBody(pipeline, cell, state.doc.toString()), {
+                typing: blockKey,
+              }),
+          ),
+          languageNamed(language) ?? EditorView.contentAttributes.of({ spellcheck: String(!language) }),
+          placeholderText(placeholder),
+        ],
+      }),
+  );
+
+  useLayoutEffect(() => {
+    const view = create(host.current ?? undefined);
+    editor.current = view;
+    return () => view.destroy();
+  }, [language]);
+
+  useLayoutEffect(() => {
+    const view = editor.current;
+    if (!view) return;
+    // A prompt is stored without blank lines at its ends, but the person may be about to type on one.
+    const shown = view.state.doc.toString();
+    const padded = !language && trimBlankLines(shown) === text;
+    if (!padded) showText(view, text);
+    showAnnotations(view, annotations, padded ? trimLines(shown, { start: 0, end: shown.length }).start : 0);
+  }, [text, language, annotations]);
+
+  useLayoutEffect(() => {
+    const view = editor.current;
+    if (!view) return;
+    view.focus();
+    if (focus.caret === undefined) return;
+    const head = offsetOf(view, focus.caret);
+    view.dispatch({
+      selection: { anchor: anchor === undefined ? head : offsetOf(view, anchor), head },
+      scrollIntoView: true,
+    });
+  }, [focus, anchor, language]);
+
+  return <div ref={host} />;
+}

@@ -1,0 +1,99 @@
+import { markdown } from "@codemirror/lang-markdown";
+import { search, searchKeymap } from "@codemirror/search";
+import {
+  Decoration,
+  EditorView,
+  keymap,
+  lineNumbers,
+  MatchDecorator,
+  ViewPlugin,
+  type ViewUpdate,
+} from "@codemirror/view";
+import { KIND_NAMES, type Patch } from "@lanebook/document";
+import { type ReactNode, useLayoutEffect, useRef } from "react";
+import { useDocument } from "../document/context.ts";
+import { placeAt } from "../document/outline.ts";
+import type { DocumentState, OpenDocument } from "../document/store.ts";
+import { annotate } from "./annotations.ts";
+import { completeReference } from "./completion.ts";
+import { editorBasics, showAnnotations, showText } from "./extensions.ts";
+import { languageNamed } from "./languages.ts";
+import { SourceText } from "./source-text.ts";
+
+const directives = new MatchDecorator({
+  regexp: new RegExp(`^ *(:{2,} ?(${KIND_NAMES.join("|")})\\b.*|:{3,} *$)`, "gi"),
+  decoration: Decoration.mark({ class: "token-directive" }),
+});
+
+const directiveLines = ViewPlugin.define(
+  (view) => ({
+    marks: directives.createDeco(view),
+    update(update: ViewUpdate) {
+      this.marks = directives.updateDeco(update, this.marks);
+    },
+  }),
+  { decorations: (plugin) => plugin.marks },
+);
+
+/** Shows the document's source in `parent`, and keeps the two the same. Returns the function that ends it. */
+function attach(doc: OpenDocument, parent: HTMLElement): () => void {
+  let shown = new SourceText(doc.getState().source);
+  const view = new EditorView({
+    parent,
+    doc: shown.text,
+    extensions: [
+      editorBasics(
+        "Source",
+        (context) =>
+          completeReference(
+            context,
+            doc.getState().pipeline,
+            placeAt(doc.getState(), shown.toSource(context.pos))?.cell,
+          ),
+        ({ changes }) => {
+          const patches: Patch[] = [];
+          changes.iterChanges((from, to, _from, _to, text) => patches.push(shown.toPatch(from, to, text.toString())));
+          doc.applyPatches(patches, { typing: "source" });
+        },
+      ),
+      markdown({ codeLanguages: languageNamed, completeHTMLTags: false, addKeymap: false }),
+      directiveLines,
+      lineNumbers(),
+      search({ top: true }),
+      keymap.of(searchKeymap),
+    ],
+  });
+
+  function follow({ source, pipeline, problems, sourceCaret }: DocumentState, before?: DocumentState): void {
+    if (source !== before?.source) {
+      shown = new SourceText(source);
+      showText(view, shown.text);
+      const references = [...pipeline.byId.values()].flatMap((cell) => cell.references);
+      showAnnotations(
+        view,
+        annotate(references, problems, (offset) => shown.toShown(offset)),
+      );
+    }
+    if (sourceCaret && sourceCaret !== before?.sourceCaret) {
+      const anchor = Math.min(shown.toShown(sourceCaret.offset), shown.text.length);
+      view.dispatch({ selection: { anchor }, effects: EditorView.scrollIntoView(anchor, { yMargin: 160 }) });
+      view.focus();
+    }
+  }
+
+  follow(doc.getState());
+  const unsubscribe = doc.subscribe(follow);
+  return () => {
+    unsubscribe();
+    const place = placeAt(doc.getState(), shown.toSource(view.state.selection.main.head));
+    view.destroy();
+    if (doc.getState().view === "blocks" && place?.node.text) doc.selectBlock(place.node.key);
+  };
+}
+
+export function SourceView(): ReactNode {
+  const doc = useDocument();
+  const host = useRef<HTMLDivElement>(null);
+  useLayoutEffect(() => (host.current ? attach(doc, host.current) : undefined), [doc]);
+  return <div ref={host} className="source-view" />;
+}

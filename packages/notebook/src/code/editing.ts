@@ -1,0 +1,2 @@
+export { CellEditor } from "./CellEditor.tsx";
+export { tokensOf } from "./languages.ts";
