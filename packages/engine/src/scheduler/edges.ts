@@ -28,6 +28,8 @@ function blockAt(link: Link, instance: Instance): Key | undefined {
       return link.edge.on === "success" ? faultOn(link) : undefined;
     case "approval":
     case "handler":
+      // Handlers take turns, and a clean-up runs even if the one above it has failed.
+      if (instance.cell.handler) return undefined;
       // A handler that was not needed holds nothing back, whatever went wrong before it.
       return link.source.cell.handler && link.source.ending?.status === "skipped" ? undefined : faultOn(link);
     case "reference":

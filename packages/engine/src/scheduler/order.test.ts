@@ -71,6 +71,14 @@ describe("order", () => {
     expect(run(cells("allow-failure")).finishAll(failing("test", "fix")).statuses.ship).toBe("blocked");
   });
 
+  test("a clean-up waits for the handler above it, and runs even if that fails", () => {
+    const rig = run(`
+      shell deploy
+      shell rollback on=failure
+      shell tidy on=always`).finishAll(failing("deploy", "rollback"));
+    expect(rig.ran).toEqual(["deploy", "rollback", "tidy"]);
+  });
+
   test("reading an unallowed failure blocks the reader, and a missing value fails it unless it has a fallback", () => {
     const rig = run(`
       shell bad

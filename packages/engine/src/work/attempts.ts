@@ -128,6 +128,7 @@ export function finish(schedule: Schedule, stamp: Stamp, finished: Finished): vo
   const { exitCode, output, exports, verdict, note, session, cached, memory } = finished;
   instance.memory = memory;
   if (instance.step === "open") instance.foundIntact = note === "reused";
+  else if (instance.step && note) emit(schedule, instance, { type: "notice", key: instance.key, message: note });
   if (instance.options.background && succeeded) schedule.services.set(stamp, instance);
   const made: Omit<Result, "basis"> = {
     status: succeeded ? "succeeded" : "failed",
