@@ -70,7 +70,8 @@ export class Attendant {
   }
 
   async #ask(asked: AskedQuestion, signal: AbortSignal): Promise<void> {
-    if (signal.aborted || this.#left) return;
+    // Claude cannot be parked in the middle of its work, so its prompts are still asked.
+    if (signal.aborted || (this.#left && asked.question.kind === "approval")) return;
     await this.#prompter.forgetTypedKeys();
     if (signal.aborted) return;
     const live = this.#live();

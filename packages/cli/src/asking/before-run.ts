@@ -1,4 +1,4 @@
-import { type Input, parsePipeline } from "@lanebook/document";
+import { checkInput, type Input, parsePipeline } from "@lanebook/document";
 import { type Problem, readDocument } from "@lanebook/kernel";
 import { isRefusal } from "../command.ts";
 import { inert, inertLine } from "../output/inert.ts";
@@ -37,8 +37,11 @@ function askForInput(prompter: Prompter, name: string, input: Input): Promise<st
     prompter.say(menuLines(menu, style));
     return prompter.until(prompt, (typed) => pick(menu, typed), "Type one of those, then Enter.");
   }
-  if (input.type !== "number") return prompter.until(prompt, (typed) => typed || undefined, "It needs a value.");
-  return prompter.until(prompt, (typed) => (/^-?\d+(\.\d+)?$/.test(typed) ? typed : undefined), "It needs a number.");
+  const read = (typed: string): string | undefined => {
+    const checked = checkInput(name, input, typed);
+    return typed !== "" && "value" in checked ? checked.value : undefined;
+  };
+  return prompter.until(prompt, read, input.type === "number" ? "It needs a number." : "It needs a value.");
 }
 
 export async function askToTakeChanges(prompter: Prompter, problem: Problem): Promise<boolean> {

@@ -1,4 +1,4 @@
-import type { AskedQuestion, RunState } from "@lanebook/engine";
+import { answerProblem, type AskedQuestion, type RunState } from "@lanebook/engine";
 import { deliver, type Refusal } from "@lanebook/kernel";
 import { type Decision, signed } from "../asking/person.ts";
 import { type Ending, EXIT, isRefusal, refuse } from "../command.ts";
@@ -86,20 +86,13 @@ function findQuestion(run: RunState, name: string): AskedQuestion | Refusal {
   return refuse("not-waiting", `${name} does not wait for an answer: its status is ${last.status}`, fix);
 }
 
-function checkDecision({ key, question }: AskedQuestion, { decision, choice, note }: Decision): Refusal | undefined {
-  const bad = (message: string, fix: string): Refusal => refuse("bad-answer", message, fix);
-  const { choices = [], canRevise = false } = question.kind === "approval" ? question : {};
-  if (decision === "revise") {
-    if (!canRevise) return bad(`${key} has nothing that it can send back for revision`, "Leave out --revise.");
-    return note?.trim() ? undefined : bad("a revision needs a note", "Say what should change with --note.");
+/** The driver refuses these too, but cannot name the flags. */
+function checkDecision({ key, question }: AskedQuestion, decision: Decision): Refusal | undefined {
+  if (question.kind === "questions" && decision.decision === "approve") {
+    const message = `${key} has a question from Claude, not an approval`;
+    return refuse("bad-answer", message, "Answer it where the run was started.");
   }
-  if (decision === "reject") return undefined;
-  if (question.kind === "questions") {
-    return bad(`${key} has a question from Claude, not an approval`, "Answer it where the run was started.");
-  }
-  if (choices.length === 0)
-    return choice === undefined ? undefined : bad(`${key} has no choices`, "Leave out --choice.");
-  if (choice !== undefined && choices.includes(choice)) return undefined;
-  const message = choice === undefined ? `${key} needs a choice` : `${key} has no choice "${choice}"`;
-  return bad(message, `Give --choice with one of: ${choices.join(", ")}`);
+  const problem = answerProblem(question, decision);
+  const flag = decision.decision === "revise" ? "--revise --note TEXT" : "--choice";
+  return problem && refuse("bad-answer", `${key} ${problem.message} (${flag})`, problem.fix);
 }

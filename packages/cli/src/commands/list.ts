@@ -1,23 +1,18 @@
-import { basename, dirname, join } from "node:path";
-import { parsePipeline } from "@lanebook/document";
+import { basename, join } from "node:path";
 import { formatAge, formatCount } from "@lanebook/engine";
-import { findProject, listPipelines, openStore, SHARED_PIPELINES } from "@lanebook/kernel";
+import { findProject, openStore, SHARED_PIPELINES } from "@lanebook/kernel";
 import { type Ending, EXIT } from "../command.ts";
 import { table } from "../output/columns.ts";
 import { inertLine } from "../output/inert.ts";
 import { shownPath } from "../output/paths.ts";
 import { print, printJson } from "../output/streams.ts";
 import { statusBadge, styleFor } from "../output/style.ts";
+import { projectPipelines } from "../running/project-pipelines.ts";
 
 export async function list({ json }: { json?: boolean }): Promise<Ending> {
   const project = findProject(".");
   const store = openStore();
-  const pipelines = (await listPipelines(project)).flatMap(({ path: relative, source }) => {
-    const { frontmatter, byId, diagnostics } = parsePipeline(source);
-    const errors = diagnostics.filter(({ severity, code }) => severity === "error" && code !== "no-cells").length;
-    // A manual that only shows cells inside code fences is no pipeline.
-    if (byId.size === 0 && errors === 0) return [];
-    const path = join(project, relative);
+  const pipelines = (await projectPipelines(project)).map(({ path, pipeline: { frontmatter, byId }, errors }) => {
     const stem = basename(path).replace(/\.\w+$/, "");
     const [last] = store.listRuns({ path, limit: 1 }).runs;
     return {
@@ -25,7 +20,7 @@ export async function list({ json }: { json?: boolean }): Promise<Ending> {
       description: frontmatter.description,
       version: frontmatter.version,
       path,
-      runAs: dirname(relative) === SHARED_PIPELINES && relative.endsWith(".md") ? stem : shownPath(path),
+      runAs: path === join(project, SHARED_PIPELINES, `${stem}.md`) ? stem : shownPath(path),
       inputs: [...frontmatter.inputs.keys()],
       estimateMs: frontmatter.estimateMs,
       cells: byId.size,

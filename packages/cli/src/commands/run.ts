@@ -1,7 +1,6 @@
 import type { RunSettings } from "@lanebook/engine";
 import {
   findPipeline,
-  findProject,
   openStore,
   type PreparedRun,
   prepareRun,
@@ -36,7 +35,7 @@ export async function run(file: string, options: RunOptions): Promise<Ending> {
   const found = findPipeline(file, process.cwd());
   if (isRefusal(found)) return found;
   const store = openStore();
-  const settings = await settingsFrom(options, store, found.path);
+  const settings = await settingsFrom(options);
   if (isRefusal(settings)) return settings;
 
   const audience = await findAudience(options.json);
@@ -46,12 +45,10 @@ export async function run(file: string, options: RunOptions): Promise<Ending> {
   return (await import("../running/dry-run.ts")).showPlan(prepared, store, found.path, options.json);
 }
 
-async function settingsFrom(options: RunOptions, store: Store, path: string): Promise<RunSettings | Refusal> {
+async function settingsFrom(options: RunOptions): Promise<RunSettings | Refusal> {
   const { only, from, to, stale, budget, concurrency } = options;
   const read = options.stubs === undefined ? undefined : (await import("../running/stubs.ts")).readStubs(options.stubs);
   if (isRefusal(read)) return read;
-  const replayed = options.replay === undefined ? undefined : store.findRun(options.replay, findProject(path));
-  if (isRefusal(replayed)) return replayed;
   const selection = { only: only?.flatMap((ids) => ids.split(/\s*,\s*/)), from, to, stale };
   return {
     inputs: options.input ?? {},
@@ -62,7 +59,7 @@ async function settingsFrom(options: RunOptions, store: Store, path: string): Pr
     concurrency,
     noCache: !options.cache || undefined,
     stubs: read?.stubs,
-    replay: replayed?.id,
+    replay: options.replay,
     origin: "cli",
   };
 }

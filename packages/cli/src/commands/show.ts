@@ -1,4 +1,5 @@
 import {
+  attemptCount,
   formatAge,
   formatCount,
   formatDuration,
@@ -62,7 +63,7 @@ function detailsOf(instance: InstanceState, style: Style): string {
   const details = [
     reason?.message,
     ...marksOf(instance),
-    isWork(instance) && attempts.length > 1 && formatCount(attempts.length, "attempt"),
+    isWork(instance) && attemptCount(instance) > 1 && formatCount(attemptCount(instance), "attempt"),
     items && items.taken < items.listed && `a sample: ${items.taken} of ${formatCount(items.listed, "item")}`,
     replacedBy && `revised as ${replacedBy}`,
     result?.note && `note: ${result.note}`,

@@ -80,7 +80,7 @@ async function watch(
       }
       if (event.type === "attempt-started") signals.rearm();
       attendant?.event(event, run);
-      narrator.event(event, run);
+      if (!attendant || event.type !== "question-asked") narrator.event(event, run);
     },
     onOutput(key, _stamp, stream, chunk) {
       if (!attendant?.takesOutput(key, chunk)) narrator.output(key, stream, chunk);

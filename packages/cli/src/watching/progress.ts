@@ -1,4 +1,5 @@
 import {
+  attemptCount,
   formatCount,
   formatDuration,
   type InstanceState,
@@ -82,7 +83,7 @@ function cellLine(instance: InstanceState, scopes: Scopes | undefined, frame: Fr
     items && `${scopes?.ended ?? 0} of ${formatCount(items.taken, "item")}`,
     items && scopes?.failed && `${scopes.failed} failed`,
     instance.kind === "loop" && scopes && `round ${scopes.seen}`,
-    isWork(instance) && attempts.length > 1 && `attempt ${attempts.length}`,
+    isWork(instance) && attemptCount(instance) > 1 && `attempt ${attemptCount(instance)}`,
   ];
   const words = reason?.message ?? (frame.lastWords(key) || title || "");
   const name = truncate(inertLine(key), Math.max(8, frame.columns - 22));

@@ -7,6 +7,7 @@ import {
   type RunState,
   shownResult,
 } from "@lanebook/engine";
+import { commandLine } from "../output/paths.ts";
 import { isWork, type Remark } from "./view.ts";
 
 /** Nothing, for work that has cost nothing and could not have. */
@@ -74,6 +75,8 @@ export function remarkOn(event: RunEvent, run: RunState): Remark | undefined {
     case "items-listed":
       if (event.taken === event.listed) return undefined;
       return remark("warning", "a sample", `only ${event.taken} of ${formatCount(event.listed, "item")}`);
+    case "question-asked":
+      return remark("waiting", "waiting", `for an answer; see it with ${commandLine("show", run.id)}`);
     case "cell-parked":
       return remark("waiting", "waiting", event.reason.message);
     case "cell-borrowed":

@@ -1,0 +1,68 @@
+import { cell, createProject, isAlive, pipeline, shell, until } from "@lanebook/testing";
+import { expect, test } from "vitest";
+
+const counted = (id: string, code: string) => shell(id, `echo ${id} >> ran\n${code}`);
+const FAILS_LAST = pipeline(
+  counted("a", "export FROM_A=kept; echo first"),
+  counted("b", "echo second"),
+  counted("c", 'test -e fixed; echo "${a.output} ${b.output} $FROM_A"'),
+);
+
+test("a resume names what runs again, and finished cells keep their outputs and exports", async () => {
+  const project = createProject();
+  const { report } = await project.run(FAILS_LAST);
+  project.write("fixed", "");
+  expect((await project.lanebook("resume", "last", "--dry-run")).stdout).toMatch(/keep +a .*\nkeep +b .*\nrun +c /);
+  const resumed = await project.report("resume", report.run.slice(0, 4), "--budget", "1", "--concurrency", "2");
+  expect([resumed.status, resumed.report.run]).toEqual([0, report.run]);
+  expect(resumed.stderr).toMatch(/Keeps 2 finished cells\nRuns again: c \(.*failed.*\)\nc: started/);
+  expect(resumed.cells).toMatchObject({ a: { output: "first" }, c: { output: "first second kept" } });
+  expect(project.read("ran")).toBe("a\nb\nc\nc\n");
+});
+
+test("an edited cell runs again, with all that follows it", async () => {
+  const project = createProject();
+  await project.run(FAILS_LAST);
+  project.write("fixed", "");
+  project.write("pipeline.md", FAILS_LAST.replace("second", "edited"));
+  const { cells, stderr } = await project.report("resume", "last");
+  expect(stderr).toMatch(/Runs again: b \(.+\)/);
+  expect(cells.c.output).toBe("first edited kept");
+  expect(project.read("ran")).toBe("a\nb\nc\nb\nc\n");
+});
+
+test("when 2 of 102 items fail, only those run again", async () => {
+  const project = createProject();
+  const work = shell("work", 'echo "$item" >> ran; test -e fixed || test $((item % 50)) != 0');
+  const each = cell("each", "all over=list.lines", work);
+  expect((await project.run(pipeline(shell("list", "seq 102"), each))).status).toBe(1);
+  project.write("fixed", "");
+  project.write("ran", "");
+  expect((await project.report("resume", "last")).status).toBe(0);
+  expect(project.read("ran").trim().split("\n").sort()).toEqual(["100", "50"]);
+});
+
+test("after kill -9 no process is left, the run reads interrupted, and a resume repeats nothing finished", async () => {
+  const project = createProject();
+  const gate = project.gate("b");
+  project.write(
+    "p.md",
+    pipeline(counted("a", "echo kept"), counted("b", gate.script), counted("c", 'echo "${a.output}"')),
+  );
+  const run = project.start(["run", "p.md"]);
+  await gate.reached();
+  expect((await project.lanebook("resume", "last")).status).toBe(2);
+  await run.kill("SIGKILL");
+  await until(() => !isAlive(gate.pids[0]));
+
+  const shown = await project.report("show", "last");
+  expect([shown.report.status, shown.statuses.a, shown.statuses.b]).toEqual([
+    "interrupted",
+    "succeeded",
+    "interrupted",
+  ]);
+  gate.release();
+  const resumed = await project.report("resume", "last");
+  expect([resumed.status, resumed.cells.c.output]).toEqual([0, "kept"]);
+  expect(project.read("ran")).toBe("a\nb\nb\nc\n");
+});
