@@ -119,4 +119,27 @@ export const COMMANDS: CommandSpec[] = [
     ],
     load: async () => (await import("./commands/prune.ts")).prune,
   },
+  {
+    usage: "cost",
+    help: "show what AI cells have cost: by day, model, pipeline and cell",
+    flags: [
+      { flag: "--days <n>", help: "only the last days, today included", parse: wholeNumber(1, 36_500) },
+      { flag: "--top <n>", help: "how many pipelines and cells to list", parse: wholeNumber(1), default: 10 },
+      ALL_PROJECTS_FLAG,
+      JSON_FLAG,
+    ],
+    load: async () => (await import("./commands/cost.ts")).cost,
+  },
+  {
+    usage: "agents",
+    help: "list the Claude Code agents that AI cells can run as",
+    flags: [JSON_FLAG],
+    load: async () => (await import("./commands/agents.ts")).agents,
+  },
+  {
+    usage: "doctor",
+    help: "check that this machine has what pipelines need",
+    flags: [JSON_FLAG],
+    load: async () => (await import("./commands/doctor.ts")).doctor,
+  },
 ];

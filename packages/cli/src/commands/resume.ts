@@ -28,6 +28,6 @@ export async function resume(
     approvals: advanceApprovals(approve),
   });
   if (isRefusal(prepared)) return prepared;
-  if (dryRun) return (await import("../running/dry-run.ts")).showPlan(prepared, store, run.path, json);
+  if (dryRun) return (await import("../running/dry-run.ts")).showPlan(prepared, run.path, json);
   return hostRun(prepared, { store, audience: await findAudience(json), json, preface: describeReruns(prepared, run) });
 }

@@ -42,7 +42,7 @@ export async function run(file: string, options: RunOptions): Promise<Ending> {
   const prepared = await prepare(store, { path: found.path, settings, takeChanges: options.dryRun }, audience.prompter);
   if (isRefusal(prepared)) return prepared;
   if (!options.dryRun) return hostRun(prepared, { store, audience, json: options.json });
-  return (await import("../running/dry-run.ts")).showPlan(prepared, store, found.path, options.json);
+  return (await import("../running/dry-run.ts")).showPlan(prepared, found.path, options.json);
 }
 
 async function settingsFrom(options: RunOptions): Promise<RunSettings | Refusal> {

@@ -1,5 +1,5 @@
-import type { PlannedCell } from "@lanebook/engine";
-import type { PreparedRun, Store } from "@lanebook/kernel";
+import { estimateCaveats, formatEstimate, type PlannedCell } from "@lanebook/engine";
+import type { PreparedRun } from "@lanebook/kernel";
 import { type Ending, EXIT } from "../command.ts";
 import { table } from "../output/columns.ts";
 import { inertLine } from "../output/inert.ts";
@@ -7,13 +7,20 @@ import { describeProblems, reportProblem } from "../output/problems.ts";
 import { print, printError, printJson } from "../output/streams.ts";
 import { styleFor } from "../output/style.ts";
 
-export function showPlan(prepared: PreparedRun, _store: Store, path: string, json?: boolean): Ending {
+export function showPlan(prepared: PreparedRun, path: string, json?: boolean): Ending {
   const plan = prepared.plan();
   if (plan.problems.length > 0) {
     return { problems: plan.problems.map(({ message, fix }) => ({ severity: "error", code: "plan", message, fix })) };
   }
+  const estimate = prepared.estimate();
   if (json) {
-    printJson({ pipeline: path, dryRun: true, cells: plan.cells, problems: prepared.warnings.map(reportProblem) });
+    printJson({
+      pipeline: path,
+      dryRun: true,
+      cells: plan.cells,
+      estimate,
+      problems: prepared.warnings.map(reportProblem),
+    });
     return EXIT.succeeded;
   }
   if (prepared.warnings.length > 0) printError(`${describeProblems(prepared.warnings, styleFor(process.stderr))}\n`);
@@ -27,6 +34,7 @@ export function showPlan(prepared: PreparedRun, _store: Store, path: string, jso
     inertLine([title, reason, stale && stale !== reason && `stale: ${stale}`].filter(Boolean).join(" · ")),
   ];
   print(table(["WOULD", "CELL", "KIND", "AFTER", "ABOUT"], plan.cells.map(row), style.dim));
-  print("\nNothing has run.");
+  const caveats = inertLine(estimateCaveats(estimate).join("; "));
+  print(`\nEstimate: ${formatEstimate(estimate)}${caveats && style.dim(` (${caveats})`)}\nNothing has run.`);
   return EXIT.succeeded;
 }

@@ -2,6 +2,7 @@ import {
   formatCost,
   formatCount,
   formatDuration,
+  projectedCostUsd,
   type InstanceState,
   type RunEvent,
   type RunState,
@@ -46,8 +47,14 @@ function ending(instance: InstanceState): Remark | undefined {
     tone: status,
     headline: status,
     figures: [...figures.filter(Boolean), ...marksOf(instance)],
-    reason: reason?.message,
+    reason: reason?.message ?? projection(instance),
   };
+}
+
+function projection(instance: InstanceState): string | undefined {
+  const usd = projectedCostUsd(instance);
+  if (usd === undefined || !instance.items) return undefined;
+  return `all ${formatCount(instance.items.listed, "item")} would cost about ${formatCost(usd)}`;
 }
 
 /** What is worth a line about an event, once it has been folded into `run`. */
