@@ -17,6 +17,7 @@ const isWrapped = ({ schema }: Shape): boolean =>
   schema !== undefined && schema.type !== "object" && !("properties" in schema);
 
 function withFields(schema: Schema, fields: Schema): Schema {
+  if (Object.keys(fields).length === 0) return { ...schema, type: "object" };
   const required = Array.isArray(schema.required) ? schema.required : [];
   return {
     ...schema,

@@ -109,8 +109,7 @@ export class Conversation {
   /** Unlike a signal, this leaves it able to say what it has spent. */
   async #interrupt(): Promise<void> {
     const cli = this.#cli;
-    for (const id of this.reader.runningSubagents) void cli.request("stop_task", { task_id: id });
-    void cli.request("interrupt");
+    void cli.request("interrupt", { cancel_queued: true });
     await inGrace(Promise.race([this.#over.fired, cli.exited]));
   }
 
