@@ -36,8 +36,8 @@ export interface ModelRequest {
 type Step = string | Reply | ((request: ModelRequest) => string | Reply | Promise<string | Reply>);
 
 /**
- * Text that a prompt contains, to the responses that it gets, in order. The first key that the latest prompt contains
- * wins, and `""` matches any. Past the end of a list, and without a match, the model says "Done."
+ * Text that a prompt contains, to the responses that it gets, in order. The latest prompt with any key decides, by
+ * its first, and `""` matches any. Past the end of a list, and without a match, the model says "Done."
  */
 export type Script = Record<string, Step | Step[]>;
 
