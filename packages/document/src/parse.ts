@@ -54,7 +54,7 @@ export function createParser(): Parser {
       const unread = [...new Set(texts.filter((text) => !headers.has(text)))];
       if (headers.size > 2 * chunks.length + 100)
         headers = new Map(texts.filter((text) => headers.has(text)).map((text) => [text, headers.get(text)]));
-      for (const [index, header] of readHeaders(unread).entries()) headers.set(unread[index] ?? "", header);
+      for (const [text, header] of readHeaders(unread)) headers.set(text, header);
 
       const written = chunks.map((chunk) => readWritten(source, chunk, headers.get(chunk.header), report));
       const tree = new Tree(readCells(source, written, head.frontmatter, head.defaults, report));

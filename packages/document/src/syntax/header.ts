@@ -27,11 +27,54 @@ const BATCH = 100;
 /** A title is plain text, in which only escapes and character references mean anything. */
 const INLINE = ["attention", "autolink", "codeText", "htmlText", "labelStartImage", "labelStartLink", "labelEnd"];
 
-/** Reads headers with remark, many to a call. `undefined` stands for one that is no directive. */
-export function readHeaders(texts: string[]): (Header | undefined)[] {
-  const headers: (Header | undefined)[] = [];
-  for (let from = 0; from < texts.length; from += BATCH) headers.push(...readBatch(texts.slice(from, from + BATCH)));
-  return headers;
+/** A plain title, or a word. The grammar treats either just as it does one letter. */
+const WORD = /(?<=^\[)[^[\]\\&{]+(?=\])|[a-z\d][\w-]*/gi;
+
+/**
+ * Reads headers with remark. Most differ only in their words, so it is given each shape once, as `[a]{#a a=a}`, and
+ * the result is stretched over the real text. `undefined` stands for a header that is no directive.
+ */
+export function readHeaders(texts: string[]): Map<string, Header | undefined> {
+  const shapes = texts.map((text) => (isPlain(text) ? text.replace(WORD, "a") : text));
+  const distinct = [...new Set(shapes)];
+  const parsed = new Map<string | undefined, Header | undefined>();
+  for (let from = 0; from < distinct.length; from += BATCH) {
+    const batch = distinct.slice(from, from + BATCH);
+    for (const [index, header] of readBatch(batch).entries()) parsed.set(batch[index], header);
+  }
+  return new Map(
+    texts.map((text, index) => {
+      const header = parsed.get(shapes[index]);
+      return [text, header && isPlain(text) ? stretch(header, text) : header];
+    }),
+  );
+}
+
+/** It has no escape or character reference to decode, so its values are slices of it. */
+const isPlain = (text: string) => text.length <= LIMITS.openingLineLength && !/\\|&[#\w]/.test(text);
+
+function stretch({ title, list, parts }: Header, text: string): Header {
+  const offsets: number[] = [];
+  let at = 0;
+  for (const { 0: word, index } of text.matchAll(WORD)) {
+    while (at <= index) offsets.push(at++);
+    at = index + word.length;
+  }
+  while (at <= text.length) offsets.push(at++);
+
+  const place = ({ start, end }: Span): Span => ({ start: offsets[start] ?? 0, end: offsets[end] ?? 0 });
+  const slice = ({ start, end }: Span) => text.slice(offsets[start], offsets[end]);
+  return {
+    title: title && { text: slice(title.span), span: place(title.span) },
+    list: list && place(list),
+    parts: parts.map(({ type, span, key, value }) => ({
+      type,
+      text: value && slice(value).replace(/^(["'])(.*)\1$/s, "$2"),
+      span: place(span),
+      key: place(key),
+      value: value && place(value),
+    })),
+  };
 }
 
 interface Token {
