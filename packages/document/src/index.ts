@@ -5,7 +5,8 @@ export { COMMON_OPTIONS, isContainer, isKind, KIND_NAMES, KINDS, optionOf } from
 export type { KindDefinition, OptionDefinition, OptionName, OptionType } from "./kinds/table.ts";
 export { LIMITS } from "./limits.ts";
 export * from "./edits/index.ts";
-export { createParser, parsePipeline, type Parser } from "./parse.ts";
+export { createParser, type Parser } from "./incremental/reparse.ts";
+export { parsePipeline } from "./parse.ts";
 export { LANGUAGES } from "./cells/body.ts";
 export { isId, slug } from "./cells/ids.ts";
 export { checkInput, resolveValues } from "./frontmatter/inputs.ts";

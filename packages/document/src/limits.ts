@@ -9,4 +9,6 @@ export const LIMITS = {
   yamlLength: 1024 * 1024,
   /** Operators and brackets in one expression, which bounds the depth of its tree. */
   expressionParts: 500,
+  /** Errors that are listed, and as many warnings. */
+  diagnostics: 1000,
 } as const;

@@ -1,3 +1,4 @@
+import { LIMITS } from "../limits.ts";
 import type { Diagnostic, Span } from "../model.ts";
 import { nearest } from "./nearest.ts";
 
@@ -6,20 +7,34 @@ const COMPARISONS = 200_000;
 
 export class Reporter {
   readonly diagnostics: Diagnostic[] = [];
+  readonly #seen = new Set<string>();
+  readonly #counts = { error: 0, warning: 0 };
   #comparisons = 0;
 
   error(code: string, span: Span, message: string, fix: string): void {
-    this.diagnostics.push({ severity: "error", code, message, fix, span });
+    this.#add({ severity: "error", code, message, fix, span });
   }
 
   warn(code: string, span: Span, message: string, fix: string): void {
-    this.diagnostics.push({ severity: "warning", code, message, fix, span });
+    this.#add({ severity: "warning", code, message, fix, span });
+  }
+
+  #add(diagnostic: Diagnostic): void {
+    const { severity, span, message } = diagnostic;
+    if (this.#counts[severity] > LIMITS.diagnostics) return;
+    // A mistake in `defaults` is found once for every cell that inherits it.
+    if (this.#seen.size === this.#seen.add(`${span.start} ${message}`).size) return;
+    if (++this.#counts[severity] <= LIMITS.diagnostics) this.diagnostics.push(diagnostic);
+    else {
+      const more = `There are more than ${LIMITS.diagnostics} ${severity}s, and the rest are not listed.`;
+      this.diagnostics.push({ severity, code: "limit", span, message: more, fix: "Fix these, then check again." });
+    }
   }
 
   nearest(word: string, candidates: Iterable<string>): string | undefined {
     if (this.#comparisons > COMPARISONS) return undefined;
     const all = [...candidates];
-    this.#comparisons += all.length;
+    this.#comparisons += all.length + 1;
     return nearest(word, all);
   }
 

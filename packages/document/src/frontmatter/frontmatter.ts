@@ -19,7 +19,7 @@ export interface Head {
   span?: Span;
 }
 
-export const FRONTMATTER_KEYS = [
+const FRONTMATTER_KEYS = [
   "name",
   "description",
   "version",
@@ -35,7 +35,7 @@ export const FRONTMATTER_KEYS = [
 ];
 const INHERITING = ["shell", "ai", "git"] as const;
 
-export const emptyFrontmatter = (): Frontmatter => ({
+const emptyFrontmatter = (): Frontmatter => ({
   inputs: new Map(),
   variables: new Map(),
   secrets: [],

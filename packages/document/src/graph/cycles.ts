@@ -1,6 +1,6 @@
 import type { Reporter } from "../diagnostics/reporter.ts";
 import type { Cell, Span } from "../model.ts";
-import { hasOption, optionSpan, type Tree } from "./tree.ts";
+import { optionSpan, type Tree } from "./tree.ts";
 
 const MOST_CYCLES = 20;
 const LONGEST_PATH = 12;
@@ -97,7 +97,7 @@ function reportCycle(cells: Cell[], tree: Tree, report: Reporter): void {
 }
 
 function spanOfEdge(cell: Cell, from: string | undefined, named: boolean): Span {
-  if (named && hasOption(cell, "needs")) return optionSpan(cell, "needs");
+  if (named) return optionSpan(cell, "needs");
   const reference = cell.references.find((each) => each.to === "cell" && each.id === from);
   return reference?.span ?? optionSpan(cell, cell.options.critiques === from ? "critiques" : "continue");
 }

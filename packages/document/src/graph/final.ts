@@ -7,7 +7,7 @@ type Links = Map<Cell, Set<Cell>>;
 
 /**
  * Makes every cell that uses work which may be repeated wait for the last word on it, and fills in each critic's
- * `review`. Returns the number of edges that it added, and stops once that is over `most`.
+ * `review`. Returns the number of edges and members that it added, and stops once that is over `most`.
  */
 export function linkFinals(tree: Tree, most: number, report: Reporter): number {
   const reviews = findReviews(tree, report);
@@ -20,7 +20,10 @@ export function linkFinals(tree: Tree, most: number, report: Reporter): number {
   /** For each cell, those outside it with an edge from it or from a cell inside it. */
   const readers: Links = new Map();
   const finals: Links = new Map();
+  /** For each index, the lowest cell that something at or above it waits for. No path comes back from further down. */
+  const lowest = new Int32Array(tree.all.length);
   let added = 0;
+  let reviewed = 0;
 
   const record = (from: Cell, reader: Cell) => {
     const walls = tree.wallsBetween(from, reader);
@@ -30,6 +33,8 @@ export function linkFinals(tree: Tree, most: number, report: Reporter): number {
     if (sibling && sibling !== outermost) {
       add(before, sibling, outermost);
       add(after, outermost, sibling);
+      for (let at = sibling.index; at < outermost.index && (lowest[at] ?? 0) < outermost.index; at++)
+        lowest[at] = outermost.index;
     }
     for (const wall of walls) if (retries(wall)) waitFor(wall, reader);
   };
@@ -42,10 +47,15 @@ export function linkFinals(tree: Tree, most: number, report: Reporter): number {
   for (const cell of tree.all) for (const edge of cell.edges.slice()) record(tree.sourceOf(edge), cell);
 
   // An edge that one review adds can put its critic on a path of another, so they are repeated until nothing changes.
-  for (let known = -1; known < added && added <= most;) {
+  for (let known = -1; known < added && added + reviewed <= most;) {
     known = added;
+    reviewed = 0;
     for (const { draft, critic } of reviews) {
-      const members = between(draft, critic, after, before);
+      let bottom = Math.max(draft.index, critic.index);
+      while ((lowest[bottom] ?? 0) > bottom) bottom = lowest[bottom] ?? 0;
+      const downstream = reach(draft, after, (cell) => cell.index <= bottom);
+      const members = reach(critic, before, (cell) => downstream.has(cell));
+      reviewed += members.size;
       critic.review = [...members].sort((a, b) => a.index - b.index).map(({ id }) => id);
       for (const member of members) {
         if (member === critic) continue;
@@ -54,10 +64,10 @@ export function linkFinals(tree: Tree, most: number, report: Reporter): number {
           if (!sibling || !members.has(sibling)) waitFor(critic, reader);
         }
       }
-      if (added > most) break;
+      if (added + reviewed > most) break;
     }
   }
-  return added;
+  return added + reviewed;
 }
 
 /** Inner reviews first, so that an outer one takes in their critics instead of holding them back. */
@@ -88,17 +98,8 @@ function add(links: Links, from: Cell, to: Cell): boolean {
   return known.size < known.add(to).size;
 }
 
-/** The cells on a path from `draft` to `critic`. */
-function between(draft: Cell, critic: Cell, after: Links, before: Links): Set<Cell> {
-  const downstream = reach(draft, after, (cell) => cell !== critic);
-  return reach(critic, before, (cell) => downstream.has(cell), false);
-}
-
-function reach(start: Cell, links: Links, passes: (cell: Cell) => boolean, keepsStops = true): Set<Cell> {
+function reach(start: Cell, links: Links, passes: (cell: Cell) => boolean): Set<Cell> {
   const reached = new Set([start]);
-  for (const cell of reached) {
-    if (cell !== start && !passes(cell)) continue;
-    for (const next of links.get(cell) ?? []) if (keepsStops || passes(next)) reached.add(next);
-  }
+  for (const cell of reached) for (const next of links.get(cell) ?? []) if (passes(next)) reached.add(next);
   return reached;
 }

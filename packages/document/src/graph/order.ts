@@ -46,7 +46,7 @@ export function linkSiblings(siblings: Cell[], parallel: boolean, tree: Tree, mo
       handlers.push(cell);
       between.push(cell);
     } else {
-      for (const gate of gates) if (!isHeldBy(gate, cell, tree)) cell.edges.push({ from: gate.id, why: "approval" });
+      if (gates.length > 0) holdBack(cell, gates, tree);
       ordinary.push(cell);
       if (between.length > 0) between = [];
     }
@@ -58,15 +58,15 @@ export function linkSiblings(siblings: Cell[], parallel: boolean, tree: Tree, mo
   return count;
 }
 
-/** Whether the cell follows the approval already, directly or through an ordinary sibling that is held itself. */
-function isHeldBy(gate: Cell, cell: Cell, tree: Tree): boolean {
-  return cell.edges.some((edge) => {
-    const from = tree.sourceOf(edge);
-    return (
-      from === gate ||
-      (from.parent === gate.parent && from.index > gate.index && !from.handler && from.index < cell.index)
-    );
-  });
+/** Adds no edge from an approval that the cell follows already, directly or through a sibling that is held itself. */
+function holdBack(cell: Cell, gates: Cell[], tree: Tree): void {
+  const followed = new Set(cell.edges.map((edge) => tree.sourceOf(edge)));
+  let nearest = -1;
+  for (const { parent, index, handler } of followed) {
+    if (parent === cell.parent && index < cell.index && !handler) nearest = Math.max(nearest, index);
+  }
+  const unheld = gates.slice(gates.findLastIndex((gate) => gate.index <= nearest) + 1);
+  for (const gate of unheld) if (!followed.has(gate)) cell.edges.push({ from: gate.id, why: "approval" });
 }
 
 /** Says whether `all` was among them. */

@@ -44,6 +44,3 @@ export function optionSpan({ syntax }: Cell, name: string): Span {
   const attribute = syntax.attributes.find((each) => each.name === name);
   return attribute?.value ?? attribute?.span ?? syntax.opening;
 }
-
-export const hasOption = ({ syntax }: Cell, name: string): boolean =>
-  syntax.attributes.some((each) => each.name === name);

@@ -59,7 +59,7 @@ export function checkValue(
     default:
       return type !== "map" && text.trim() === ""
         ? refuse("Give it a value, or leave the option out.")
-        : { value: text };
+        : { value: type === "map" ? text : text.trim() };
   }
 }
 

@@ -13,7 +13,8 @@ export interface Marker {
   rest: string;
 }
 
-const NAME = /[ \t]*([^\s[{:]+)/y;
+/** MyST and Pandoc write the name in braces, which leaves it empty here. */
+const NAME = /[ \t]*([^\s[{:]+|(?=[[{]))/y;
 
 export function markerAt(line: Line, at: number): Marker | undefined {
   const { source } = line;
@@ -58,9 +59,25 @@ const FOREIGN = new Set(["api", "aim", "gif", "gist", "grid", "look", "loom", "s
 export function intendedKind({ name, rest }: Marker): Kind | undefined {
   const lower = name.toLowerCase();
   if (FOREIGN.has(lower) || isKind(lower)) return undefined;
-  // `:::shell#build` and `:::shell(build)`.
-  const [, glued = ""] = /^([a-z]+)[#(.,=]/.exec(lower) ?? [];
+  // `:::shell#build`, `:::shell(build)` and `:::{shell}`.
+  const [, glued = ""] = /^\{?([a-z]+)[#(.,=}]/.exec(lower || rest) ?? [];
   if (isKind(glued)) return glued;
   const guess = SYNONYMS.get(lower) ?? (rest.includes("{#") ? WEAK_SYNONYMS.get(lower) : undefined);
   return guess ?? (nearest(lower, KIND_NAMES) as Kind | undefined);
+}
+
+export const hasOurOptions = ({ rest }: Marker): boolean =>
+  /[{ ](?:needs=|retry=|allow-failure|on=failure|on=always)/.test(rest);
+
+const DISGUISE =
+  /([\u00a0\u2000-\u200f\u202f\u2060\u3000\ufeff][ \u00a0\u2000-\u200f\u202f\u2060\u3000\ufeff]{0,20}::+|:|：：+)([a-z]+)(?:[[{]|[ \t]*$)/imy;
+
+/** The fix for a line that a person would take for a cell although it has no marker. */
+export function disguisedCell({ source }: Line, at: number): string | undefined {
+  DISGUISE.lastIndex = at;
+  const [, start = "", name = ""] = DISGUISE.exec(source) ?? [];
+  if (!isKind(name.toLowerCase())) return undefined;
+  return start.endsWith("::")
+    ? "Remove the invisible characters before its colons."
+    : "Start it with `:::`, or with `::` if it has no body.";
 }

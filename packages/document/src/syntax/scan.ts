@@ -1,10 +1,10 @@
-import { quote, type Reporter } from "../diagnostics/reporter.ts";
-import { isContainer } from "../kinds/table.ts";
+import { oneOf, quote, type Reporter } from "../diagnostics/reporter.ts";
+import { isContainer, KIND_NAMES } from "../kinds/table.ts";
 import { LIMITS } from "../limits.ts";
 import type { Kind, Span } from "../model.ts";
 import { BodyScanner } from "./body.ts";
 import { Line } from "./lines.ts";
-import { intendedKind, type Marker, markerAt } from "./markers.ts";
+import { disguisedCell, hasOurOptions, intendedKind, type Marker, markerAt } from "./markers.ts";
 import type { Chunk } from "./outline.ts";
 import { Prose, type Setting } from "./prose.ts";
 
@@ -33,6 +33,9 @@ class Scanner {
   readonly #chunks: Chunk[] = [];
   readonly #outer: Frame[] = [];
   #frame = frameFor(undefined, 0);
+  readonly #strays: Span[] = [];
+  /** A `<!--` that markdown does not take as the start of a comment block, and how many cells came before it. */
+  #looseComment: { at: number; cells: number } | undefined;
   #refused = false;
 
   constructor(source: string, start: number, report: Reporter) {
@@ -49,6 +52,14 @@ class Scanner {
       this.#finish(this.#frame.chunk, false);
     }
     this.#checkHidden();
+    for (const span of this.#chunks.length > 0 ? this.#strays : []) {
+      this.#report.error(
+        "stray-closing",
+        span,
+        "This line closes no cell, so a cell above it ended early or never began.",
+        "Give a cell more colons than any line inside it, and close every code fence. If nothing is missing, remove this line.",
+      );
+    }
     return this.#chunks;
   }
 
@@ -61,6 +72,7 @@ class Scanner {
     if (colons >= 3) return this.#readClosing(colons, setting);
     if (marker?.kind && setting === "flow") return this.#readCell(marker, marker.kind);
     if (marker) this.#readOther(marker, setting);
+    else if (!line.blank && setting !== "code" && setting !== "comment") this.#readText();
     line.advance();
   }
 
@@ -132,14 +144,7 @@ class Scanner {
       return this.#leave();
     } else if (colons >= foreign) frame.foreign.pop();
     else if (frame.excused > 0) frame.excused--;
-    else if (setting === "flow" && this.#chunks.length > 0) {
-      this.#report.error(
-        "stray-closing",
-        line.span,
-        "This line closes no cell, so a cell above it ended early or never began.",
-        "Give a cell more colons than any line inside it, and close every code fence. If nothing is missing, remove this line.",
-      );
-    }
+    else if (setting === "flow") this.#strays.push(line.span);
     line.advance();
   }
 
@@ -168,16 +173,42 @@ class Scanner {
       return;
     }
     const meant = setting === "flow" && intendedKind(marker);
-    if (meant) {
+    if (meant || (setting === "flow" && hasOurOptions(marker))) {
       this.#report.error(
         "unknown-kind",
-        marker.nameSpan,
-        `There is no kind of cell named ${quote(marker.name)}.`,
-        `Did you mean ${quote(meant)}?`,
+        marker.name ? marker.nameSpan : span,
+        marker.name
+          ? `There is no kind of cell named ${quote(marker.name)}.`
+          : "This cell has no kind after its colons.",
+        meant ? `Did you mean ${quote(meant)}?` : `Use ${oneOf(KIND_NAMES)}.`,
       );
     }
-    if (setting === "flow") frame.prose.interrupt(this.#line);
+    // `::: warning` and `:::tip Title` are plain paragraphs to remark.
+    if (setting === "flow" && /^:+\w[\w-]*(?:[[{]|\s*$)/.test(this.#line.text)) frame.prose.interrupt(this.#line);
     if (marker.colons > 2) frame.foreign.push(marker.colons);
+  }
+
+  #readText(): void {
+    const line = this.#line;
+    const disguise = disguisedCell(line, this.#frame.prose.content);
+    if (disguise) {
+      this.#report.error("not-a-cell", line.span, "This looks like a cell, but would not run.", disguise);
+      this.#frame.excused++;
+    }
+    if (!line.text.includes("--")) return;
+    const text = line.text.replace(/`[^`]*`/g, (code) => " ".repeat(code.length));
+    const [opens, closes] = [text.lastIndexOf("<!--"), text.lastIndexOf("-->")];
+    const loose = this.#looseComment;
+    if (loose && closes >= 0 && opens < 0 && loose.cells < this.#chunks.length) {
+      this.#report.error(
+        "ambiguous-comment",
+        { start: loose.at, end: loose.at + 4 },
+        "This comment does not switch off the cells inside it.",
+        "Put `<!--` on a line of its own, after a blank line.",
+      );
+    }
+    if (opens > closes) this.#looseComment = { at: line.first + opens, cells: this.#chunks.length };
+    else if (closes >= 0) this.#looseComment = undefined;
   }
 
   #checkHidden(): void {

@@ -1,4 +1,4 @@
-import { type Document, isAlias, isMap, isScalar, isSeq, type Node, parseDocument } from "yaml";
+import { type Alias, type Document, isAlias, isMap, isScalar, isSeq, type Node, parseDocument } from "yaml";
 import { quote, type Reporter } from "../diagnostics/reporter.ts";
 import { LIMITS } from "../limits.ts";
 import type { Span } from "../model.ts";
@@ -14,6 +14,7 @@ interface Context {
   document: Document;
   excerpt: Excerpt;
   report: Reporter;
+  aliases: number;
 }
 
 /** A YAML node whose scalars read as they were typed, so that `1.10` and `007` stay so. */
@@ -26,7 +27,7 @@ export class YamlValue {
     const [start, end] = (node as Node | null)?.range ?? [];
     const length = start === undefined ? 0 : context.excerpt.text.slice(start, end).trimEnd().length;
     this.span = start === undefined || length === 0 ? fallback : context.excerpt.locate(start, start + length);
-    this.#node = isAlias(node) ? node.resolve(context.document) : node;
+    this.#node = isAlias(node) ? anchorOf(node, context) : node;
     this.#context = context;
   }
 
@@ -36,6 +37,15 @@ export class YamlValue {
   }
 
   get text(): string | undefined {
+    const { tag = "" } = (this.#node ?? {}) as Node;
+    if (tag.startsWith("!")) {
+      this.#context.report.error(
+        "bad-yaml",
+        this.span,
+        `YAML drops ${quote(tag)} from this value.`,
+        "Put a value that starts with `!` in quotes.",
+      );
+    }
     if (this.empty) return "";
     return isScalar(this.#node) ? (this.#node.source ?? String(this.#node.value)) : undefined;
   }
@@ -72,6 +82,22 @@ export class YamlValue {
   }
 }
 
+const MOST_ALIASES = 100;
+
+/** Each look-up reads the whole document, and each alias can stand for much of it. */
+function anchorOf(alias: Alias, context: Context): unknown {
+  const allowed = ++context.aliases <= MOST_ALIASES;
+  const node = allowed ? alias.resolve(context.document) : undefined;
+  if (node) return node;
+  const [start = 0, end = 0] = alias.range ?? [];
+  const message = allowed
+    ? `YAML takes ${quote(`*${alias.source}`)} for an alias.`
+    : `There can be at most ${MOST_ALIASES} YAML aliases.`;
+  const fix = allowed ? "Put a value that starts with `*` in quotes." : "Write the values out.";
+  context.report.error(allowed ? "bad-yaml" : "limit", context.excerpt.locate(start, end), message, fix);
+  return undefined;
+}
+
 /** Reads a map of keys, or reports why the text is none. */
 export function readYaml(excerpt: Excerpt, what: string, report: Reporter): Entry[] {
   const { text } = excerpt;
@@ -93,7 +119,7 @@ export function readYaml(excerpt: Excerpt, what: string, report: Reporter): Entr
     report.error("bad-yaml", span, `The ${what} is not valid YAML: ${error.message}.`, fix);
     return [];
   }
-  const root = new YamlValue(document.contents, opening, { document, excerpt, report });
+  const root = new YamlValue(document.contents, opening, { document, excerpt, report, aliases: 0 });
   if (!root.isMap && !root.empty) {
     report.error("bad-yaml", opening, `The ${what} is not a list of keys.`, "Write one `key: value` on each line.");
   }

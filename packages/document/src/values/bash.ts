@@ -9,6 +9,8 @@ export interface Dollar {
   evaluated?: "eval" | "arithmetic";
   /** The first word of the command that it is part of. */
   command: string;
+  /** It is no `$` but a name in arithmetic, which needs none. */
+  bare?: boolean;
   /** For `${`, the offset of the `}` that ends it. */
   close?: number;
 }
@@ -40,6 +42,8 @@ interface Heredoc {
   command: string;
 }
 
+const DEEPEST_HEREDOC = 24;
+const MOST_HEREDOCS = 100;
 const WORD = /[^\s;&|()<>"'`$\\]+/y;
 const HEREDOC = /<<(-?)[ \t]*((?:[^\s;&|()<>"'\\]|\\.|'[^'\n]*'|"[^"\n]*"){1,200})/y;
 /** Words after which a command is still to come. */
@@ -166,6 +170,9 @@ class BashReader {
   }
 
   #readInArithmetic(character: string): void {
+    if (/[a-z_]/i.test(character) && !/[\w$]/.test(this.#code.charAt(this.#at - 1))) {
+      this.dollars.push({ at: this.#at, bare: true, evaluated: "arithmetic", command: this.#frame.command });
+    }
     if (character === "(" || character === "[") this.#frame.depth++;
     else if (character === ")" || character === "]") this.#frame.depth--;
     this.#at++;
@@ -190,7 +197,7 @@ class BashReader {
       frame.command = "";
       this.#readHeredocs(this.#at + 1);
     } else if (";&|)".includes(character)) {
-      frame.command = "";
+      if (frame.command !== "[[") frame.command = "";
       this.#at++;
     } else if (character === "<") this.#readRedirection();
     else {
@@ -204,6 +211,7 @@ class BashReader {
     const frame = this.#frame;
     const assigned = /^[A-Za-z_]\w*(?=\+?=|$)/.exec(word)?.[0];
     if (frame.command === "export" && assigned) this.exported.add(assigned);
+    if (frame.command === "[[" && word === "]]") frame.command = word;
     if (frame.command !== "" || PREFIXES.has(word) || (assigned && assigned !== word)) return;
     frame.command = word;
     // A pattern's `)` does not end the subshell that a `case` is in.
@@ -216,7 +224,7 @@ class BashReader {
     HEREDOC.lastIndex = this.#at;
     const [whole, dash, word] = HEREDOC.exec(this.#code) ?? [];
     this.#at += whole?.length ?? 1;
-    if (word === undefined) return;
+    if (word === undefined || this.#heredocs.length === MOST_HEREDOCS) return;
     const delimiter = word.replace(/'([^']*)'|"([^"]*)"|\\(.)/g, "$1$2$3");
     this.#heredocs.push({
       delimiter,
@@ -240,6 +248,8 @@ class BashReader {
   /** The start of the line that ends a heredoc, and of the line after it. */
   #findDelimiter({ delimiter, stripsTabs }: Heredoc): [number, number] {
     const { limit } = this.#frame;
+    // Each level reads the rest of the script again.
+    if (this.#outer.length > DEEPEST_HEREDOC) return [limit, limit];
     for (let start = this.#at, end = start; start < limit; start = end + 1) {
       end = this.#code.indexOf("\n", start);
       if (end < 0) end = limit;

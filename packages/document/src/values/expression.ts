@@ -94,8 +94,7 @@ class ExpressionReader {
   }
 
   #string(quoted: string): Expression {
-    const [, braced, plain] = /(?<!\\)\$(?:\{([^}.$]+)[^}$]*\}|(\w+))/.exec(quoted) ?? [];
-    const head = braced ?? plain;
+    const [, head] = /(?<!\\)\$\{?([\w-]+)/.exec(quoted) ?? [];
     if (head !== undefined && (isName(head, this.#scope) || this.#scope.ids.has(head))) {
       this.#at -= quoted.length;
       this.#fail(

@@ -26,7 +26,7 @@ export function parseBoolean(text: string): boolean | undefined {
 
 /** Items on lines of their own, or else between commas that no bracket encloses. A JSON list gives its items. */
 export function parseList(text: string): string[] {
-  const parts = jsonList(text) ?? (text.includes("\n") ? text.split("\n") : splitAtCommas(text));
+  const parts = jsonList(text) ? [text] : text.includes("\n") ? text.split("\n") : splitAtCommas(text);
   return parts.flatMap((part) => jsonList(part) ?? part.trim()).filter((part) => part !== "");
 }
 

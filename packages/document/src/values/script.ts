@@ -60,7 +60,7 @@ export function readBashScript(excerpt: Excerpt, scope: Scope): ReadScript {
       warnOfInert(reference, dollar, scope);
       continue;
     }
-    if (dollar.evaluated) warnOfEvaluation(reference, dollar, scope);
+    if (dollar.evaluated || isComparedAsNumber(text, dollar, end)) warnOfEvaluation(reference, dollar, scope);
     const { close } = dollar;
     references.push(reference);
     if (isPlain(reference)) continue;
@@ -71,6 +71,9 @@ export function readBashScript(excerpt: Excerpt, scope: Scope): ReadScript {
         `The reference ${quote(reference.text)} is not finished.`,
         "End it with `}`.",
       );
+    } else if (text[end] === "[" || text[end] === ".") {
+      const fix = "A path has only `.name` and `[0]` steps. To loop over a value, use `each`, or read its `.file`.";
+      scope.report.error("bad-reference", reference.span, `${quote(reference.text)} is no path into the value.`, fix);
     } else if (!text.startsWith(":-", end)) edits.push({ start, end, text: variableFor(reference) });
     else if (matchAt(/[^$`\\"'~}]*/y, text, end)?.length === close - end) {
       reference.fallback = text.slice(end + 2, close);
@@ -90,13 +93,20 @@ export function readBashScript(excerpt: Excerpt, scope: Scope): ReadScript {
   return { script: { ...script, code: applyEdits(text, edits), exported }, references };
 }
 
+/** `[[ a -lt b ]]` takes both sides as arithmetic. */
+function isComparedAsNumber(text: string, { at, close, command }: Dollar, end: number): boolean {
+  if (command !== "[[") return false;
+  const after = matchAt(/"? +-(?:eq|ne|[lg][te]) /y, text, close === undefined ? end : close + 1);
+  return after !== undefined || / -(?:eq|ne|[lg][te]) +"?$/.test(text.slice(Math.max(0, at - 20), at));
+}
+
 /** A name that is a shell variable as it stands. */
 const isPlain = (reference: Reference) => reference.to === "name" && reference.path.length === 0;
 
 /** The reference at a `$`, and where its head and path are. */
 function findReference(excerpt: Excerpt, dollar: Dollar, scope: Scope) {
   const { text } = excerpt;
-  const start = dollar.at + (matchAt(/\$\{[#!]?/y, text, dollar.at)?.length ?? 1);
+  const start = dollar.bare ? dollar.at : dollar.at + (matchAt(/\$\{[#!]?/y, text, dollar.at)?.length ?? 1);
   const braced = start > dollar.at + 1;
   let mention: Mention | undefined = braced ? readMention(text, start) : undefined;
   // Without a field, `${a-b}` and `${a[0]}` are bash's own, on the variable `a`.
@@ -106,7 +116,7 @@ function findReference(excerpt: Excerpt, dollar: Dollar, scope: Scope) {
   ) {
     const head = matchAt(PLAIN_NAME, text, start);
     mention = head === undefined ? undefined : { head, path: [], end: start + head.length };
-    if (!braced && !dollar.inert) warnOfMissingBraces(excerpt, dollar.at, scope);
+    if (!braced && !dollar.inert && !dollar.bare) warnOfMissingBraces(excerpt, dollar.at, scope);
   }
   if (!mention) return undefined;
   const end = (dollar.close ?? (braced && text[mention.end] === "}" ? mention.end : mention.end - 1)) + 1;

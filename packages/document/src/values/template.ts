@@ -45,7 +45,10 @@ function readReference(excerpt: Excerpt, at: number, strictness: Strictness, sco
   const { text } = excerpt;
   const braced = text[at + 1] === "{";
   const mention = braced ? readMention(text, at + 2) : plainMention(text, at + 1);
-  if (!mention) return undefined;
+  if (!mention) {
+    if (braced) warnOfPadding(excerpt, at, scope);
+    return undefined;
+  }
   const tail = braced ? (matchAt(/\}/y, text, mention.end) ?? matchAt(FALLBACK, text, mention.end)) : "";
   const end = mention.end + (tail?.length ?? 0);
   const span = excerpt.locate(at, end);
@@ -68,6 +71,18 @@ function readReference(excerpt: Excerpt, at: number, strictness: Strictness, sco
     scope.report.error("bad-reference", span, "A fallback here is plain text, and cannot hold a reference.", fix);
   }
   return fallback === undefined ? reference : { ...reference, fallback: fallback.replaceAll("\\$", "$") };
+}
+
+function warnOfPadding({ text, locate }: Excerpt, at: number, scope: Scope): void {
+  const mention = readMention(text, at + (matchAt(/\$\{ +/y, text, at)?.length ?? 0));
+  const reference = mention && bind(mention, "", locate(at, mention.end), scope);
+  if (!reference) return;
+  scope.report.warn(
+    "unexpanded-reference",
+    reference.span,
+    "This stays as typed, because of its spaces.",
+    "Remove the spaces inside the braces.",
+  );
 }
 
 function plainMention(text: string, at: number): Mention | undefined {
