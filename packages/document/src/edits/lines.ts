@@ -74,10 +74,12 @@ export function removeLines(source: string, span: Span): Patch {
   const own = trimLines(source, span);
   const blank = withBlankLines(source, own);
   if (blank.start === lineStart(source, 0)) return replace(blank, "");
-  // Whichever side has more blank lines stays, or the neighbours might join.
-  const breaks = (start: number, end: number): number => source.slice(start, end).split("\n").length;
-  const keepAbove = blank.end < source.length && breaks(blank.start, own.start) > breaks(own.end, blank.end);
-  return replace(keepAbove ? { start: own.start, end: blank.end } : { start: blank.start, end: own.end }, "");
+  const breaks = (start: number, end: number): number => source.slice(start, end).split("\n").length - 1;
+  const [above, below] = [breaks(blank.start, own.start), breaks(own.end, blank.end)];
+  if (blank.end < source.length && above > below) return replace({ start: own.start, end: blank.end }, "");
+  // With no blank line on either side, the paragraphs around would become one.
+  const joins = above === 1 && below === 1 && /^\s*[^\s:]/.test(source.slice(blank.end, lineEnd(source, blank.end)));
+  return replace({ start: blank.start, end: own.end }, joins ? lineEnding(source) : "");
 }
 
 /** Makes `text` the content of the lines in `span`, which may be blank or none, and keeps the blank lines around. */

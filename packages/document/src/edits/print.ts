@@ -50,7 +50,7 @@ export function printTitle(title: string): string {
   const line = title
     .replace(/\s+/g, " ")
     .trim()
-    .replace(/\\(?=[!-/:-@[-`{-~]|$)/g, "\\\\");
+    .replace(/\\(?=[!-/:-@[-`{-~]|$)|&(?=#?\w+;)/g, "\\$&");
   let rest = line;
   for (let before = ""; rest !== before;) [before, rest] = [rest, rest.replace(/\[[^[\]]*\]/g, "")];
   return /[[\]]/.test(rest) || /\\[[\]]/.test(line) ? line.replace(/[[\]]/g, "\\$&") : line;
