@@ -5,55 +5,57 @@ const { createRequire, wrap } = require("node:module");
 const path = require("node:path");
 const { Script } = require("node:vm");
 
-const modules = new Map();
-const uncached = [];
 const cachePath = (file) => `${file}.${process.versions.v8}-${process.arch}.cache`;
 
-/** V8 checks only the length of the source, so a cache starts with the very bytes that it was made from. */
+/** A cache is the source, a byte that says if it is trained, and V8's data. V8 itself checks only the source's length. */
 function readCache(file, source) {
   try {
     const cache = fs.readFileSync(cachePath(file));
-    return source.equals(cache.subarray(0, source.length)) ? cache.subarray(source.length) : undefined;
+    if (!source.equals(cache.subarray(0, source.length))) return undefined;
+    return { trained: cache[source.length] === 1, data: cache.subarray(source.length + 1) };
   } catch {
     return undefined;
   }
 }
 
-/** Compiles every function, not only those that one command happened to call. */
-function writeCache(file) {
+function writeCache({ file, source, script }, trained) {
   const temporary = `${cachePath(file)}.${process.pid}`;
   try {
     fs.accessSync(path.dirname(file), fs.constants.W_OK);
-    const source = fs.readFileSync(file);
-    const { setFlagsFromString } = require("node:v8");
-    setFlagsFromString("--no-lazy");
-    // Under its own name, V8 would hand back the script that it has already compiled lazily.
-    const script = new Script(wrap(source.toString()), { filename: temporary });
-    setFlagsFromString("--lazy");
-    fs.writeFileSync(temporary, Buffer.concat([source, script.createCachedData()]), { flush: true });
+    const cache = Buffer.concat([source, Buffer.of(Number(trained)), script.createCachedData()]);
+    fs.writeFileSync(temporary, cache, { flush: true });
     fs.renameSync(temporary, cachePath(file));
   } catch {
     // A read-only install or a full disk only makes the next start slower.
   }
 }
 
-function load(file) {
-  if (modules.has(file)) return modules.get(file).exports;
-  const module = { exports: {} };
-  modules.set(file, module);
+exports.start = function start(main) {
+  const chunks = new Map();
+  const folder = path.dirname(main);
+  const requireOutside = createRequire(main);
+  const requireAny = (name) => (/^\.\/[^/]+\.cjs$/.test(name) ? load(path.join(folder, name)) : requireOutside(name));
+  Object.assign(requireAny, requireOutside);
 
-  const source = fs.readFileSync(file);
-  const cachedData = readCache(file, source);
-  const script = new Script(wrap(source.toString()), { filename: file, cachedData });
-  if (!cachedData) uncached.push(file);
+  function load(file) {
+    if (chunks.has(file)) return chunks.get(file).module.exports;
+    const module = { exports: {} };
+    const source = fs.readFileSync(file);
+    const cache = readCache(file, source);
+    const script = new Script(wrap(source.toString()), { filename: file, cachedData: cache?.data });
+    const cached = cache !== undefined && !script.cachedDataRejected;
+    chunks.set(file, { file, source, script, module, cached, trained: cached && cache.trained });
+    script.runInThisContext()(module.exports, requireAny, module, file, folder);
+    return module.exports;
+  }
 
-  const folder = path.dirname(file);
-  const requireOutside = createRequire(file);
-  const requireChunk = (name) => (/^\.\/[^/]+\.cjs$/.test(name) ? load(path.join(folder, name)) : requireOutside(name));
-  script.runInThisContext()(module.exports, Object.assign(requireChunk, requireOutside), module, file, folder);
-  return module.exports;
-}
-
-process.once("exit", () => uncached.forEach(writeCache));
-
-module.exports = { load, writeCache };
+  // A cache holds the functions called so far, since loading all of them costs more than compiling a few. The start
+  // that matters most is that of `run`, so the first run to succeed trains each cache once more.
+  process.once("exit", (status) => {
+    const trains = process.argv[2] === "run" && status === 0;
+    for (const chunk of chunks.values()) {
+      if (trains ? !chunk.trained : !chunk.cached) writeCache(chunk, trains);
+    }
+  });
+  load(main);
+};

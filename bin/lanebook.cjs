@@ -5,7 +5,7 @@ const { join } = require("node:path");
 
 const main = join(__dirname, "../dist/cli/main.cjs");
 if (existsSync(main)) {
-  require("./code-cache.cjs").load(main);
+  require("./code-cache.cjs").start(main);
 } else {
   console.error(`Lanebook is not built. Run "npm install" in ${join(__dirname, "..")}.`);
   process.exitCode = 2;

@@ -1,10 +1,11 @@
 // Builds dist/. `node scripts/build.js cli` or `notebook` builds one half. `--if-changed` skips a half that is current.
+import { spawnSync } from "node:child_process";
 import { createHash } from "node:crypto";
-import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
 import { globSync } from "tinyglobby";
-import { writeCache } from "../bin/code-cache.cjs";
 
 const root = join(import.meta.dirname, "..");
 const otherHalf = { cli: "notebook", notebook: "cli" };
@@ -17,6 +18,23 @@ function digestOfSources(half) {
   });
   for (const file of files.sort()) hash.update(`${file}\0`).update(readFileSync(join(root, file)));
   return hash.digest("hex");
+}
+
+/** One small run leaves V8's compiled code beside the chunks, for an install that will be read-only. It may fail. */
+function trainCodeCache() {
+  const folder = mkdtempSync(join(tmpdir(), "lanebook-build-"));
+  const cell = (head, code) => `:::shell${head}\n\n\`\`\`bash\n${code}\n\`\`\`\n\n:::\n`;
+  const parts = [
+    "---\nname: training\ninputs:\n  who: { default: world }\n---\n\n# Training\n\nSome *prose*.\n",
+    cell("[First]{#a retry=1}", 'export A=1; echo "$who"'),
+    cell("{#b}", 'echo "${a.output}"'),
+  ];
+  writeFileSync(join(folder, "training.md"), parts.join("\n"));
+  spawnSync(process.execPath, [join(root, "bin/lanebook.cjs"), "run", "training.md"], {
+    cwd: folder,
+    env: { PATH: process.env.PATH, HOME: folder, LANEBOOK_HOME: join(folder, "store") },
+  });
+  rmSync(folder, { recursive: true, force: true });
 }
 
 const { values, positionals } = parseArgs({ allowPositionals: true, options: { "if-changed": { type: "boolean" } } });
@@ -33,6 +51,6 @@ for (const half of positionals.length > 0 ? positionals : Object.keys(otherHalf)
   process.env.NODE_ENV = "production";
   const { build } = await import("vite");
   await build({ configFile: join(root, "vite.config.ts"), mode: half, logLevel: "warn" });
-  for (const name of readdirSync(folder)) if (name.endsWith(".cjs")) writeCache(join(folder, name));
+  if (half === "cli") trainCodeCache();
   writeFileSync(stamp, digest);
 }

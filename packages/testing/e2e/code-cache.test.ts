@@ -26,7 +26,7 @@ test("a cache that V8 refuses, or that can be neither read nor written, changes 
   const { project, start, cacheName } = install();
   start();
   const cache = `dist/cli/${cacheName()}`;
-  project.write(cache, `${saying("one")}not what V8 wrote`);
+  project.write(cache, `${saying("one")}\x01not what V8 wrote`);
   expect(start()).toBe("one\n");
   execFileSync("sh", ["-c", 'rm "$0" && mkdir "$0"', project.path(cache)]);
   expect(start()).toBe("one\n");
