@@ -1,14 +1,14 @@
+import { join } from "node:path";
 import { formatCount } from "@lanebook/engine";
-import { checkPipeline, findPipeline, findProject, type Problem } from "@lanebook/kernel";
+import { checkPipeline, findPipeline, findProject, listPipelines, type Problem } from "@lanebook/kernel";
 import { type Ending, EXIT, isRefusal, refuse } from "../command.ts";
 import { describeProblems, reportProblem } from "../output/problems.ts";
 import { print, printJson } from "../output/streams.ts";
 import { styleFor } from "../output/style.ts";
-import { projectPipelines } from "../running/project-pipelines.ts";
 
 export async function check(given: string[], { json }: { json?: boolean }): Promise<Ending> {
   const project = findProject(".");
-  const files = given.length > 0 ? given : (await projectPipelines(project)).map(({ path }) => path);
+  const files = given.length > 0 ? given : (await listPipelines(project)).map(({ path }) => join(project, path));
   if (files.length === 0) return refuse("no-pipelines", `there is no pipeline in ${project}`, "Name a file to check.");
 
   // A sub-pipeline's mistakes come up again with each file that uses it.

@@ -1,18 +1,21 @@
 import { basename, join } from "node:path";
+import { parsePipeline } from "@lanebook/document";
 import { formatAge, formatCount } from "@lanebook/engine";
-import { findProject, openStore, SHARED_PIPELINES } from "@lanebook/kernel";
+import { findProject, listPipelines, openStore, SHARED_PIPELINES } from "@lanebook/kernel";
 import { type Ending, EXIT } from "../command.ts";
 import { table } from "../output/columns.ts";
 import { inertLine } from "../output/inert.ts";
 import { shownPath } from "../output/paths.ts";
 import { print, printJson } from "../output/streams.ts";
 import { statusBadge, styleFor } from "../output/style.ts";
-import { projectPipelines } from "../running/project-pipelines.ts";
 
 export async function list({ json }: { json?: boolean }): Promise<Ending> {
   const project = findProject(".");
   const store = openStore();
-  const pipelines = (await projectPipelines(project)).map(({ path, pipeline: { frontmatter, byId }, errors }) => {
+  const pipelines = (await listPipelines(project)).map(({ path: relative, source }) => {
+    const { frontmatter, byId, diagnostics } = parsePipeline(source);
+    const errors = diagnostics.filter(({ severity }) => severity === "error").length;
+    const path = join(project, relative);
     const stem = basename(path).replace(/\.\w+$/, "");
     const [last] = store.listRuns({ path, limit: 1 }).runs;
     return {

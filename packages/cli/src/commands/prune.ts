@@ -37,7 +37,7 @@ export async function prune({ olderThan, keep, all, dryRun, json }: PruneOptions
   const limit = days === undefined ? "" : ` older than ${formatCount(days, "day")}`;
   const idle = worktrees.removed.length > 0 ? `, and ${formatCount(worktrees.removed.length, "worktree")}` : "";
   print(`${dryRun ? "Would remove" : "Removed"} ${formatCount(removed.length, "run")}${limit}${idle}.`);
-  for (const { folder, holds } of worktrees.kept) print(inertLine(`The worktree ${folder} stays: it holds ${holds}.`));
+  for (const { folder, holds } of worktrees.kept) print(inertLine(`Worktree ${folder} stays: it holds ${holds}.`));
   for (const { run, why } of spared) print(`Run ${run.id} stays: ${SPARED[why]}.`);
   return EXIT.succeeded;
 }

@@ -9,15 +9,14 @@ import { styleFor } from "../output/style.ts";
 
 export function showPlan(prepared: PreparedRun, path: string, json?: boolean): Ending {
   const plan = prepared.plan();
-  if (plan.problems.length > 0) {
-    return { problems: plan.problems.map(({ message, fix }) => ({ severity: "error", code: "plan", message, fix })) };
-  }
+  // The keys of their cells already name each item and round.
+  const cells = plan.cells.filter(({ kind }) => kind !== "item" && kind !== "round");
   const estimate = prepared.estimate();
   if (json) {
     printJson({
       pipeline: path,
       dryRun: true,
-      cells: plan.cells,
+      cells,
       estimate,
       problems: prepared.warnings.map(reportProblem),
     });
@@ -33,7 +32,7 @@ export function showPlan(prepared: PreparedRun, path: string, json?: boolean): E
     inertLine(after.length > 3 ? `${after.slice(0, 2).join(", ")} and ${after.length - 2} more` : after.join(", ")),
     inertLine([title, reason, stale && stale !== reason && `stale: ${stale}`].filter(Boolean).join(" · ")),
   ];
-  print(table(["WOULD", "CELL", "KIND", "AFTER", "ABOUT"], plan.cells.map(row), style.dim));
+  print(table(["WOULD", "CELL", "KIND", "AFTER", "ABOUT"], cells.map(row), style.dim));
   const caveats = inertLine(estimateCaveats(estimate).join("; "));
   print(`\nEstimate: ${formatEstimate(estimate)}${caveats && style.dim(` (${caveats})`)}\nNothing has run.`);
   return EXIT.succeeded;

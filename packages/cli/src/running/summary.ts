@@ -1,7 +1,6 @@
 import {
   addressOf,
   type AskedQuestion,
-  type CellStatus,
   formatDuration,
   type InstanceState,
   orderedInstances,
@@ -12,7 +11,7 @@ import { inert, inertLine } from "../output/inert.ts";
 import { commandLine } from "../output/paths.ts";
 import { STATUS_LOOKS, type Style } from "../output/style.ts";
 import { costPhrase } from "../watching/remarks.ts";
-import { isWork } from "../watching/view.ts";
+import { isWork, withReason } from "../watching/view.ts";
 
 const MOST_LISTED = 10;
 
@@ -23,10 +22,12 @@ export function standInMark({ settings }: RunState): string {
 
 /** `✗ Run k3x failed  3 succeeded, 1 failed · 4.2s · $0.12` */
 export function verdict(run: RunState, style: Style): string {
-  const counts = new Map<CellStatus, number>();
+  const counts = new Map<string, number>();
+  const atFault = new Set(run.status === "succeeded" ? [] : faults(run));
   for (const instance of run.instances.values()) {
-    if (!instance.listed || instance.replacedBy || !isWork(instance)) continue;
-    counts.set(instance.status, (counts.get(instance.status) ?? 0) + 1);
+    if (!instance.listed || instance.replacedBy || !(isWork(instance) || atFault.has(instance))) continue;
+    const fate = instance.status === "failed" && !atFault.has(instance) ? "allowed to fail" : instance.status;
+    counts.set(fate, (counts.get(fate) ?? 0) + 1);
   }
   const tally = [...counts].map(([status, count]) => `${count} ${status}`).join(", ");
   const elapsed = runDurationMs(run, run.status === "running" ? Date.now() : undefined);
@@ -88,7 +89,7 @@ export function nextSteps(run: RunState, style: Style): string[] {
   const failed = faults(run);
   const held = orderedInstances(run).filter((cell) => cell.status === "waiting" && isWork(cell) && cell.reason);
   const explain = ({ key, status, reason }: InstanceState): string[] => [
-    `  ${style.bold(inertLine(key))} ${status}${reason ? `: ${inertLine(reason.message)}` : ""}`,
+    `  ${style.bold(inertLine(key))} ${inertLine(withReason(status, reason?.message))}`,
   ];
   const lines = some([...failed, ...held], explain);
   if (run.reason && (lines.length === 0 || run.status === "over-budget") && run.questions.size === 0) {

@@ -4,8 +4,9 @@ import { inertLine, mayHoldControls, settledLines } from "../output/inert.ts";
 import { STATUS_LOOKS, type Style, styleFor } from "../output/style.ts";
 import { progressLines } from "./progress.ts";
 import type { Screen } from "./screen.ts";
-import type { Remark, RunView } from "./view.ts";
+import { type Remark, type RunView, withReason } from "./view.ts";
 
+const ROOM_FOR_INNER_KEYS = 14;
 const KIND_COLOURS = { ai: "magenta", git: "yellow", approval: "magenta" } as const;
 
 /** For a terminal: output beside a gutter of ids, above the live progress. */
@@ -14,7 +15,7 @@ export class LiveView implements RunView {
   readonly #screen: Screen;
   readonly #unfinished = new Map<Key, () => string>();
   #run?: RunState;
-  #measured = 0;
+  #measured = false;
   #longestKey = 0;
 
   constructor(screen: Screen) {
@@ -25,10 +26,13 @@ export class LiveView implements RunView {
 
   update(run: RunState): void {
     this.#run = run;
-    // The gutter fits the cells known at the start. Later ones, such as items, widen it as they speak.
-    if (this.#measured > 0) return;
-    this.#measured = run.instances.size;
-    for (const key of run.instances.keys()) this.#longestKey = Math.max(this.#longestKey, key.length);
+    if (this.#measured || run.instances.size === 0) return;
+    this.#measured = true;
+    for (const { key, kind } of run.instances.values()) {
+      // The keys of items and rounds are not known yet. Leaving room for them keeps the gutter from jumping.
+      const room = kind === "each" || kind === "loop" || kind === "pipeline" ? ROOM_FOR_INNER_KEYS : 0;
+      this.#longestKey = Math.max(this.#longestKey, key.length + room);
+    }
   }
 
   output(instance: InstanceState, lines: Buffer): void {
@@ -50,7 +54,7 @@ export class LiveView implements RunView {
     const words =
       tone === "succeeded"
         ? inertLine([instance.title ?? "done", reason].filter(Boolean).join(": "))
-        : style[colour](inertLine(reason ? `${headline}: ${reason}` : headline));
+        : style[colour](inertLine(withReason(headline, reason)));
     const tail = figures.length > 0 ? `  ${style.dim(inertLine(figures.join(" · ")))}` : "";
     this.#screen.write(`${this.#gutter(instance)} ${style[colour](icon)} ${words}${tail}\n`);
   }

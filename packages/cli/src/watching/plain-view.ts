@@ -3,7 +3,7 @@ import { inertLine, mayHoldControls, settledLines } from "../output/inert.ts";
 import { Spool } from "../output/spool.ts";
 import { type Style, styleFor } from "../output/style.ts";
 import { prefixLines } from "./lines.ts";
-import type { Remark, RunView } from "./view.ts";
+import { type Remark, type RunView, withReason } from "./view.ts";
 
 /** For pipes and files: `[id] output` and `id: what happened`, in one order. */
 export class PlainView implements RunView {
@@ -30,7 +30,7 @@ export class PlainView implements RunView {
 
   remark({ instance, headline, figures, reason }: Remark): void {
     const details = figures.length > 0 ? ` (${figures.join(", ")})` : "";
-    this.say(inertLine(`${instance.key}: ${headline}${details}${reason ? `: ${reason}` : ""}`));
+    this.say(inertLine(`${instance.key}: ${withReason(headline, reason)}${details}`));
   }
 
   say(text: string): void {

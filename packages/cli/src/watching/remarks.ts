@@ -44,7 +44,7 @@ function ending(instance: InstanceState): Remark | undefined {
   const figures = ran ? [formatDuration((last.endedAt ?? 0) - last.startedAt), costPhrase(instance)] : [];
   return {
     instance,
-    tone: status,
+    tone: shownResult(instance)?.allowed ? "warning" : status,
     headline: status,
     figures: [...figures.filter(Boolean), ...marksOf(instance)],
     reason: reason?.message ?? projection(instance),
@@ -77,6 +77,7 @@ export function remarkOn(event: RunEvent, run: RunState): Remark | undefined {
     }
     case "attempt-progressed":
       if (event.progress.type === "warning") return remark("warning", "warning", event.progress.message);
+      if (event.progress.type === "cache-miss") return remark("running", "not cached", event.progress.message);
       if (event.progress.type !== "held" || !event.progress.message) return undefined;
       return remark("waiting", "waiting", event.progress.message);
     case "items-listed":

@@ -25,6 +25,11 @@ export interface RunView {
   close(): void;
 }
 
+/** "failed: exited with 1", but not "blocked: blocked by test". */
+export function withReason(headline: string, reason?: string): string {
+  return reason?.startsWith(headline) ? reason : [headline, reason].filter(Boolean).join(": ");
+}
+
 export function isWork({ kind }: Pick<InstanceState, "kind">): boolean {
   return kind === "shell" || kind === "ai" || kind === "git" || kind === "approval";
 }

@@ -259,7 +259,9 @@ export class Sitting {
       throw end;
     }
     const notices = leftovers.map(({ key, command }): EventBody => {
-      return { type: "notice", key, message: `ended what ${key} left running: ${this.#checked.secrets.mask(command)}` };
+      // A script's whole text can be on its command line.
+      const named = this.#checked.secrets.mask(command).replace(/(?<=^.{60}).{2,}/su, "…");
+      return { type: "notice", key, message: `ended what ${key} left running: ${named}` };
     });
     const { events, unread } = this.#store.transaction(() => {
       const closing = {
