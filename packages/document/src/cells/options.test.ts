@@ -15,7 +15,7 @@ test("options get their types", () => {
     read(
       cell(
         "ai",
-        'timeout=2m allow-failure=false tools=none allow="Bash(a, b), Read" env.A= cache watch="src/*.{ts,js},b"',
+        'timeout=2m allow-failure=false tools=none allow="Bash(a, b), Read" env.A="" cache watch="src/*.{ts,js},b"',
       ),
     ).cells[0].options,
   ).toEqual({
@@ -92,6 +92,7 @@ test.each([
   [shell("constructor=1"), "unknown-option constructor"],
   [shell("retry=1 retry=2"), "repeated-option retry"],
   [shell("retry=1.5"), "bad-value 1.5"],
+  [shell("env.A= manual"), "bad-value env.A= manual"],
   [shell("retry"), "bad-value retry"],
   [shell("timeout=0"), "bad-value 0"],
   [shell("timeout=1000h"), "bad-value 1000h"],

@@ -77,6 +77,15 @@ export function readOption(
     const fix = `Write ${quote(attribute.place === "line" ? `${name}=…` : `${name}: …`)}.`;
     return report.error("bad-value", attribute.key, `${quote(name)} needs a value.`, fix);
   }
+  if (attribute.place === "line" && /^=\s+[^\s"']/.test(source.slice(attribute.key.end, attribute.span.end))) {
+    const fix = `Remove the space if that is its value, or write ${quote(`${name}=""`)}.`;
+    return report.error(
+      "bad-value",
+      attribute.span,
+      `It is unclear whether ${quote(text)} belongs to ${quote(name)}.`,
+      fix,
+    );
+  }
   const excerpt = excerptOfValue(source, text, spanOf(attribute));
   const set = (value: unknown, references: Reference[]) => {
     setOption(into.options, name, value);

@@ -25,7 +25,7 @@ export const problems = (source: string): string[] =>
 /** Prose in which it is easy to lose track of what is code. */
 const PROSE = [
   "", "", "", "text", "node:20 at 10:30am", "# Heading", "---", "===", "* * *", "[link]: /url", "[link]:", "| a | b |",
-  "- item", "1. item", "2) item", "-", "  more", "   more", "    code", "\tcode", "> quote", ">", "> > quote", "  - inner",
+  "- item", "1. item", "text\n2) item", "\n-", "  more", "   more", "    code", "\tcode", "> quote", ">", "> > quote", "  - inner",
   "```", "```js", "````", "~~~", "``` `x`", "  ```", "   ```", "    ```", "- ```", "1. ~~~", "> ```", "-\t```",
   "<!--", "-->", "<!-- note -->", "  <!--", "<details>", "</details>", "<b>", "<pre>", "</pre>", "<?php", "?>", "> <div>",
   ":::note\ntext\n:::", "::youtube{v=1}",
