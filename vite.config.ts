@@ -8,7 +8,8 @@ const root = import.meta.dirname;
 const cli: ViteUserConfig = {
   root,
   publicDir: false,
-  ssr: { noExternal: true, external: Object.keys(manifest.dependencies) },
+  // SQLite's JavaScript is bundled, since every run loads it. Its version is pinned so that the native half matches.
+  ssr: { noExternal: true, external: Object.keys(manifest.dependencies).filter((name) => name !== "better-sqlite3") },
   build: {
     ssr: true,
     target: "node20.19",

@@ -40,11 +40,12 @@ function samplesOfSitting(run: RunState): Map<string, Sample[]> {
 
   // A result that was not worked for now says nothing of what the work takes, nor does a container around one.
   const shortened = new Set<Key>();
+  const shorten = (from?: Key): void => {
+    for (let key = from; key !== undefined; key = run.instances.get(key)?.parent) shortened.add(key);
+  };
   for (const instance of run.instances.values()) {
-    if (!instance.result || (!instance.result.cached && attemptsOf(instance).length > 0)) continue;
-    for (let key: Key | undefined = instance.key; key !== undefined; key = run.instances.get(key)?.parent) {
-      shortened.add(key);
-    }
+    if (instance.result && (instance.result.cached || attemptsOf(instance).length === 0)) shorten(instance.key);
+    if (wholeOverTaken(instance) > 1) shorten(instance.parent);
   }
 
   const samples = new Map<string, Sample[]>();
@@ -59,10 +60,17 @@ function samplesOfSitting(run: RunState): Map<string, Sample[]> {
         : instance.costUsd;
     const address = addressOf(instance);
     if (!samples.has(address)) samples.set(address, []);
+    const durationMs = attempts.reduce((total, { startedAt, endedAt = startedAt }) => total + endedAt - startedAt, 0);
+    const scale = wholeOverTaken(instance);
     samples.get(address)?.push({
-      durationMs: attempts.reduce((total, { startedAt, endedAt = startedAt }) => total + endedAt - startedAt, 0),
-      costUsd: instance.costIncomplete ? null : costUsd,
+      durationMs: Math.round(durationMs * scale),
+      costUsd: instance.costIncomplete ? null : costUsd * scale,
     });
   }
   return samples;
+}
+
+/** An `each` with a `limit` is a trial, from which the whole list is estimated. */
+function wholeOverTaken({ items }: InstanceState): number {
+  return items?.taken ? items.listed / items.taken : 1;
 }

@@ -1,17 +1,18 @@
 import { createRequire } from "node:module";
-import type Sqlite from "better-sqlite3";
+import Sqlite from "better-sqlite3";
 import { StoreError } from "./errors.ts";
 
-let driver: typeof Sqlite | undefined;
+// Named outright: the library's own search for it takes several milliseconds of every start.
+const NATIVE_MODULE = "better-sqlite3/build/Release/better_sqlite3.node";
+
+/** The library takes the loaded module in place of its path, though its types do not say so. */
+let nativeBinding: string | undefined;
 
 /** The native module loads on first use, so that commands without a store work even when it is broken. */
 export function connect(file: string, options: Sqlite.Options): Sqlite.Database {
   try {
-    driver ??= createRequire(import.meta.url)("better-sqlite3") as typeof Sqlite;
-    return new driver(file, options);
+    nativeBinding ??= createRequire(import.meta.url)(NATIVE_MODULE) as string;
   } catch (error) {
-    const { code, message } = error as NodeJS.ErrnoException;
-    if (code !== "ERR_DLOPEN_FAILED" && code !== "MODULE_NOT_FOUND" && !message.includes("bindings file")) throw error;
     throw new StoreError(
       "needs-rebuild",
       `Lanebook's SQLite module is missing or was not built for Node ${process.versions.node}`,
@@ -19,4 +20,5 @@ export function connect(file: string, options: Sqlite.Options): Sqlite.Database 
       error,
     );
   }
+  return new Sqlite(file, { ...options, nativeBinding });
 }

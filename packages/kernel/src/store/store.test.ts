@@ -187,6 +187,13 @@ describe("spend", () => {
       .end();
     expect([...store.samples("/p/x.md")]).toEqual([["a", [{ durationMs: 20, costUsd: 0.4 }]]]);
   });
+
+  test("a trial of a few items estimates the whole list", () => {
+    const store = temporaryStore();
+    const run = startRun(store).start("all", "each").add({ type: "items-listed", key: "all", listed: 30, taken: 3 });
+    run.use("all", 0.5).finish("all").end();
+    expect(store.samples("/p/x.md").get("all")).toEqual([{ durationMs: 300, costUsd: 5 }]);
+  });
 });
 
 describe("prune", () => {
