@@ -24,17 +24,14 @@ export function createGitRunner(place: RunPlace): Runner<GitTask | WorktreeTask>
     );
   }
 
-  async function open(git: Git, task: WorktreeTask, { emit }: AttemptContext): Promise<Outcome> {
+  async function open(git: Git, task: WorktreeTask): Promise<Outcome> {
     const repository = repositoryOf(git);
     if (!recentGit) await requireRecentGit(git);
     recentGit = true;
-    const { name, found } = await withRepositoryLock(repository, git.place.signal, () =>
+    const { name, reused } = await withRepositoryLock(repository, git.place.signal, () =>
       openWorktree(git, place, task, repository),
     );
-    if (found === "lost") {
-      emit({ type: "warning", message: "its worktree had been deleted, and was made again from its last commit" });
-    }
-    return { status: "succeeded", output: { text: name }, note: found === "reused" ? "reused" : undefined };
+    return { status: "succeeded", output: { text: name }, note: reused ? "reused" : undefined };
   }
 
   async function finish(git: Git, task: WorktreeTask, { write }: AttemptContext): Promise<Outcome> {
@@ -66,7 +63,7 @@ export function createGitRunner(place: RunPlace): Runner<GitTask | WorktreeTask>
       });
       try {
         if (task.kind === "git") return await act(git, task);
-        return await (task.action === "open" ? open : finish)(git, task, context);
+        return await (task.action === "open" ? open(git, task) : finish(git, task, context));
       } catch (error) {
         if (signal.aborted) return { status: "stopped" };
         if (!(error instanceof GitFailure) && !(error as NodeJS.ErrnoException).syscall) throw error;

@@ -1,7 +1,7 @@
 import { execFileSync } from "node:child_process";
 import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import type { GitTask, Outcome, Progress, WorktreeTask } from "@lanebook/engine";
+import type { GitTask, Outcome, WorktreeTask } from "@lanebook/engine";
 import { onTestFinished, vi } from "vitest";
 import { createSecrets } from "../../secrets/secrets.ts";
 import { temporaryFolder } from "../../store/testing/temporary.ts";
@@ -42,13 +42,13 @@ export function temporaryRepository(files: Record<string, string> = { "a.txt": "
   if (Object.keys(files).length > 0) commitFiles(project, files);
 
   const runner = createGitRunner({ run: "r1", project, home, secrets: createSecrets(project, []) });
-  const seen = { log: "", progress: [] as Progress[] };
+  const seen = { log: "" };
   const run = (task: Loose<GitTask | WorktreeTask>, signal = new AbortController().signal): Promise<Outcome> =>
     runner.run({ kind: "git", stamp: "r1/1.1", key: "k", cell: "each", env: {}, secrets: [], ...task } as GitTask, {
       signal,
       cwd: join(project, task.cwd ?? ""),
       write: (_, chunk) => (seen.log += chunk),
-      emit: (progress) => seen.progress.push(progress),
+      emit() {},
       exitedLater() {},
     });
   return { root, project, home, seen, run, git: (...args: string[]) => gitIn(project, ...args) };

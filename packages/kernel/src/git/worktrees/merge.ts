@@ -5,7 +5,7 @@ import { commit } from "../commit.ts";
 import { explainGitFailure, GitFailure } from "../failures.ts";
 import { conflict, currentBranch, refuseIfInProgress } from "../repository.ts";
 import { worktreeFolder } from "../worktree-names.ts";
-import type { Worktree } from "./records.ts";
+import { type Worktree, writeRecord } from "./records.ts";
 
 const SUBJECT_CHARACTERS = 72;
 
@@ -29,6 +29,7 @@ export async function mergeWorktree(git: Git, home: string, worktree: Worktree, 
     origin.read("rev-parse", "HEAD"),
     currentBranch(origin),
   ]);
+  await writeRecord(home, { ...worktree, finished: theirs });
   const into = worktree.into ?? "the detached HEAD";
   if (current !== worktree.into) {
     const message = `${worktree.origin} has left ${into}, which this item merges into; switch back and resume`;

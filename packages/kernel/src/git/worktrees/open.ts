@@ -9,8 +9,7 @@ import { worktreeFolder } from "../worktree-names.ts";
 import { readRecord, type Worktree, worktreeName, writeRecord } from "./records.ts";
 import { discardFolder, removeWorktree } from "./remove.ts";
 
-/** `lost`: it had been opened, and somebody has deleted its folder since. */
-export type Opened = { name: string; found: "new" | "reused" | "lost" };
+export type Opened = { name: string; reused: boolean };
 
 /** `git` is in the checkout to start from. */
 export async function openWorktree(git: Git, place: RunPlace, task: WorktreeTask, repository: string): Promise<Opened> {
@@ -24,16 +23,20 @@ export async function openWorktree(git: Git, place: RunPlace, task: WorktreeTask
   const { name, branch } = worktree;
   const folder = worktreeFolder(home, name);
   if (known?.state === "ready") {
-    if (existsSync(join(folder, ".git"))) return { name, found: "reused" };
+    if (existsSync(join(folder, ".git"))) return { name, reused: true };
     if (existsSync(folder)) throw new GitFailure("worktree-damaged", `${folder} has lost its .git file; move it away`);
+    // Its finished cells would not run again, so an empty worktree would pass for their work.
+    if (!known.finished) {
+      throw new GitFailure("worktree-lost", `its worktree ${folder} was deleted with its work; start a new run for it`);
+    }
   }
 
   await writeRecord(home, { ...worktree, state: "creating" });
   if (known) await discardFolder(git, home, known);
-  const start = known && (await commitOf(git, `refs/heads/${branch}`));
+  const start = known && ((await commitOf(git, `refs/heads/${branch}`)) ?? known.finished);
   await git.change(["worktree", "add", "--quiet", "--no-track", "-B", branch, folder, start ?? worktree.base]);
   await writeRecord(home, { ...worktree, state: "ready" });
-  return { name, found: known?.state === "ready" ? "lost" : "new" };
+  return { name, reused: false };
 }
 
 async function planWorktree(git: Git, place: RunPlace, task: WorktreeTask, repository: string): Promise<Worktree> {

@@ -45,6 +45,8 @@ export async function pruneWorktrees(
   async function prune({ run, key }: Worktree): Promise<void> {
     const worktree = readRecord(home, run, key);
     if (!worktree || inUse(run)) return;
+    // While its run can be resumed, the record is all that tells a deleted worktree from one that never was.
+    if (worktree.state === "ready" && !existsSync(worktreeFolder(home, worktree.name)) && store.summary(run)) return;
     const holds = await unmergedWork(git, home, worktree);
     if (holds) {
       pruned.kept.push({ ...describe(home, worktree), holds });

@@ -21,6 +21,8 @@ export interface Worktree {
   origin: string;
   base: string;
   into?: string;
+  /** The commit that holds all of the item's work, once it has come to its merge. */
+  finished?: string;
 }
 
 // Four bytes each at worst, well within a file name.

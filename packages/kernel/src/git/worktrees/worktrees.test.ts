@@ -103,12 +103,18 @@ test("opening again finds the work, and finishes a step that was cut short", asy
     expect(await repo.step("open", "x")).toMatchObject({ status: "succeeded", note: undefined });
     expect(gitIn(folder, "status", "--porcelain")).toBe("");
   }
+});
 
-  commitFiles(folder, { committed: "c" });
-  rmSync(folder, { recursive: true });
-  await repo.open("x");
-  expect(existsSync(join(folder, "committed"))).toBe(true);
-  expect(repo.seen.progress).toMatchObject([{ type: "warning" }]);
+test("a worktree that somebody deleted fails its item, unless its work had been committed for the merge", async () => {
+  const repo = fanOut();
+  rmSync(await repo.open("draft", { draft: "work" }), { recursive: true });
+  expect((await repo.step("open", "draft")).reason.code).toBe("worktree-lost");
+
+  const folder = await repo.open("done", { "a.txt": "item\n" });
+  commitFiles(repo.project, { "a.txt": "main\n" });
+  expect((await repo.step("merge", "done")).reason.code).toBe("git-conflict");
+  repo.git("worktree", "remove", folder);
+  expect(readFileSync(join(await repo.open("done"), "a.txt"), "utf8")).toBe("item\n");
 });
 
 test("an item merges only into the branch that it started from, and never over the user's edits", async () => {

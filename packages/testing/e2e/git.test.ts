@@ -1,0 +1,96 @@
+import { chmodSync, existsSync, readdirSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { cell, createProject, isAlive, pipeline, shell, until } from "@lanebook/testing";
+import { expect, test } from "vitest";
+
+function fanOut(items, options, ...cells) {
+  const list = shell("list", `printf '%s\\n' ${items.join(" ")}`);
+  const source = pipeline(list, cell("each", `all over=list.lines worktree ${options}`, ...cells));
+  return createProject({ "pipeline.md": source, "shared.txt": "base\n" }, { git: true });
+}
+
+const worktreeCount = (project) => project.git("worktree", "list").split("\n").length - 1;
+
+test("a runbook branches, commits and pushes, and a second run changes nothing", async () => {
+  const source = pipeline(
+    { variables: { ticket: "7" } },
+    cell("git", 'branch action=branch name="fix/${ticket}" from=main'),
+    shell("edit", "echo fixed > fix.txt"),
+    cell("git", "commit action=commit", "Fix #${ticket} on ${branch.output.branch}"),
+    cell("git", "push action=push"),
+    shell('announce if="push.output.changed"', "echo ${push.output.sha}"),
+  );
+  const project = createProject({ "pipeline.md": source }, { git: true });
+  project.git("init", "--bare", "../remote.git");
+  project.git("remote", "add", "origin", "../remote.git");
+  const { cells } = await project.report("run", "pipeline.md");
+  expect(project.git("-C", "../remote.git", "log", "-1", "--format=%H %s", "fix/7")).toBe(
+    `${cells.announce.output} Fix #7 on fix/7`,
+  );
+  expect((await project.report("run", "pipeline.md")).statuses).toMatchObject({
+    push: "succeeded",
+    announce: "skipped",
+  });
+});
+
+test("two runs at once both merge all their items into one repository", async () => {
+  const project = fanOut(["a", "'b c'", "日本語"], "merge", shell("edit", 'echo "$item" > "$item-$$.txt"'));
+  const runs = await Promise.all([1, 2].map(() => project.report("run", "pipeline.md")));
+  expect(runs.map(({ report }) => report.status)).toEqual(["succeeded", "succeeded"]);
+  expect(readdirSync(project.dir).filter((name) => /-\d+\.txt$/.test(name))).toHaveLength(6);
+  expect(project.git("log", "--format=%s")).toContain("all: b c");
+  expect([project.git("status", "--porcelain"), worktreeCount(project)]).toEqual(["", 0]);
+});
+
+test("after kill -9, a resume has the uncommitted work and repeats no finished cell", async () => {
+  const project = createProject({}, { git: true });
+  const gate = project.gate("check");
+  const each = cell(
+    "each",
+    "all over=list.lines worktree merge",
+    shell("edit", 'echo "$item" >> "$item.txt"'),
+    shell("check", gate.script),
+  );
+  project.write("pipeline.md", pipeline(shell("list", "echo a; echo b"), each));
+  const run = project.start(["run", "pipeline.md"]);
+  await gate.reached(2);
+  await run.kill("SIGKILL");
+  expect((await project.lanebook("prune", "--dry-run")).stdout).toContain("uncommitted changes to a.txt");
+  gate.release();
+  expect((await project.report("resume", "last")).report.status).toBe("succeeded");
+  expect([project.read("a.txt"), project.read("b.txt"), worktreeCount(project)]).toEqual(["a\n", "b\n", 0]);
+});
+
+test.each(["post-checkout", "pre-commit", "post-commit", "post-merge"])(
+  "kill -9 while git runs its %s hook leaves the checkout clean, and a resume finishes",
+  async (hook) => {
+    const project = fanOut(["a", "b"], "merge", shell("edit", 'echo "$item" >> "$item.txt"'));
+    const gate = project.gate(hook);
+    chmodSync(project.write(`.git/hooks/${hook}`, `#!/bin/bash -e\n${gate.script}\n`), 0o755);
+    const run = project.start(["run", "pipeline.md"]);
+    await gate.reached();
+    await run.kill("SIGKILL");
+    await until(() => !isAlive(gate.pids[0]), "the hook to end");
+    expect(project.git("status", "--porcelain")).toBe("");
+    gate.release();
+    expect((await project.report("resume", "last")).report.status).toBe("succeeded");
+    expect([project.read("a.txt"), project.read("b.txt"), worktreeCount(project)]).toEqual(["a\n", "b\n", 0]);
+  },
+);
+
+test("a conflict fails one item, prune keeps its worktree, and a resume merges it once resolved", async () => {
+  const bothOpen = 'touch "../$item.open"; until [ -e ../a.open ] && [ -e ../b.open ]; do sleep 0.02; done';
+  const project = fanOut(["a", "b"], "merge", shell("edit", `${bothOpen}; echo "$item" > shared.txt`));
+  const { report } = await project.report("run", "pipeline.md");
+  const failed = report.cells.filter(({ id, status }) => id === "all.merge" && status === "failed");
+  expect(failed).toMatchObject([{ reason: expect.stringContaining("conflicts in shared.txt") }]);
+  expect(project.git("status", "--porcelain")).toBe("");
+
+  const [{ folder }] = (await project.lanebook("prune", "--json")).json.worktrees.kept;
+  expect(failed[0].reason).toContain(folder);
+  expect(() => project.git("-C", folder, "merge", "main")).toThrow();
+  writeFileSync(join(folder, "shared.txt"), "both\n");
+  project.git("-C", folder, "add", ".");
+  expect((await project.report("resume", "last")).report.status).toBe("succeeded");
+  expect([project.read("shared.txt"), existsSync(folder)]).toEqual(["both\n", false]);
+});
