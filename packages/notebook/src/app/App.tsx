@@ -4,6 +4,7 @@ import { type ReactNode, Suspense, useEffect, useLayoutEffect } from "react";
 import { Toaster } from "sonner";
 import { listenForKeys } from "../commands/keys.ts";
 import { useCommands } from "../commands/registry.ts";
+import { commitTypingOnLeave } from "../document/pacing.ts";
 import { EmptyState } from "../ui/EmptyState.tsx";
 import { Spinner } from "../ui/Spinner.tsx";
 import { APP_COMMANDS } from "./commands.ts";
@@ -24,6 +25,7 @@ export function App(): ReactNode {
   const sidebar = usePreferences((state) => state.sidebar);
   const pathname = usePathname();
   useEffect(() => listenForKeys(), []);
+  useEffect(() => commitTypingOnLeave(), []);
   useCommands(APP_COMMANDS);
   useLayoutEffect(() => document.documentElement.setAttribute("data-theme", theme), [theme]);
   return (

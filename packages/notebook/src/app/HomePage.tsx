@@ -1,11 +1,45 @@
-import { NotebookText } from "lucide-react";
+import { FileText, NotebookText, Plus } from "lucide-react";
 import type { ReactNode } from "react";
+import { nameOf, showFileDialog, usePipelines } from "../files/index.ts";
+import { Button } from "../ui/Button.tsx";
 import { EmptyState } from "../ui/EmptyState.tsx";
+import { Spinner } from "../ui/Spinner.tsx";
+import { Link } from "./Link.tsx";
+import { documentUrl } from "./router.ts";
 
 export function HomePage(): ReactNode {
+  const { listed, error } = usePipelines();
+  if (!listed) return error ? <EmptyState title="Cannot list the pipelines">{error}</EmptyState> : <Spinner />;
+  const create = (
+    <Button variant="primary" icon={Plus} onClick={() => showFileDialog({ kind: "new" })}>
+      Create a pipeline
+    </Button>
+  );
+  if (listed.length === 0) {
+    return (
+      <EmptyState icon={NotebookText} title="This project has no pipelines yet" actions={create}>
+        A pipeline is a markdown runbook whose cells run shell commands, Claude Code, git and approvals. It lives in
+        your repository, and runs here or from the command line.
+      </EmptyState>
+    );
+  }
   return (
-    <EmptyState icon={NotebookText} title="Open a pipeline">
-      A pipeline is a markdown runbook whose cells run shell commands, Claude Code, git and approvals.
-    </EmptyState>
+    <div className="page-column">
+      <header className="page-header">
+        <h1>Pipelines</h1>
+        {create}
+      </header>
+      <ul className="page-list">
+        {listed.map(({ path, title }) => (
+          <li key={path}>
+            <Link href={documentUrl(path)}>
+              <FileText size={15} className="muted" aria-hidden />
+              <strong className="truncate">{title || nameOf(path)}</strong>
+              <span className="muted truncate">{path}</span>
+            </Link>
+          </li>
+        ))}
+      </ul>
+    </div>
   );
 }

@@ -1,24 +1,27 @@
-import { type Attribute, type Cell, idProblem, renameCell, setTitle } from "@lanebook/document";
+import type { Attribute, Cell } from "@lanebook/document";
 import type { CellStatus } from "@lanebook/engine";
 import { SlidersHorizontal } from "lucide-react";
-import { type KeyboardEvent, type ReactNode, useState } from "react";
-import { toast } from "sonner";
+import { type KeyboardEvent, type ReactNode, useLayoutEffect, useRef, useState } from "react";
+
 import { openOverlay } from "../app/overlay.ts";
 import { useDocument } from "../document/context.ts";
 import { type BlockKey, firstGapIn } from "../document/outline.ts";
-import type { OpenDocument } from "../document/store.ts";
+import { Pacer } from "../document/pacing.ts";
+import type { Focus } from "../document/store.ts";
 import { IconButton } from "../ui/Button.tsx";
 import { KindBadge } from "../ui/KindBadge.tsx";
 import { Menu } from "../ui/Menu.tsx";
 import { StatusIcon } from "../ui/StatusIcon.tsx";
 import { hasBody } from "./CellBody.tsx";
 import { cellMenu } from "./menu.ts";
+import { rename, retitle } from "./naming.ts";
 
 interface CellHeaderProps {
   blockKey: BlockKey;
   cell: Cell;
   status: CellStatus;
-  titling: boolean;
+  /** Present while the title is being edited. */
+  titling?: Focus;
 }
 
 /** The value alone says enough for these. */
@@ -26,7 +29,7 @@ const SELF_EVIDENT = new Set(["model", "agent", "action", "src"]);
 
 function describe({ name, text }: Attribute): string {
   if (text === undefined) return name;
-  return SELF_EVIDENT.has(name) ? text : `${name} ${text.replaceAll("\n", ", ")}`;
+  return SELF_EVIDENT.has(name) ? text : `${name}: ${text.replaceAll("\n", ", ")}`;
 }
 
 export function CellHeader({ blockKey, cell, status, titling }: CellHeaderProps): ReactNode {
@@ -41,7 +44,7 @@ export function CellHeader({ blockKey, cell, status, titling }: CellHeaderProps)
       </span>
       <KindBadge kind={cell.kind} />
       {titling ? (
-        <TitleField blockKey={blockKey} cell={cell} />
+        <TitleField blockKey={blockKey} cell={cell} focus={titling} />
       ) : (
         cell.title && (
           <span className="cell-title truncate" onClick={() => doc.focusBlock(blockKey, "title")}>
@@ -75,16 +78,16 @@ export function CellHeader({ blockKey, cell, status, titling }: CellHeaderProps)
   );
 }
 
-function TitleField({ blockKey, cell }: { blockKey: BlockKey; cell: Cell }): ReactNode {
+function TitleField({ blockKey, cell, focus }: { blockKey: BlockKey; cell: Cell; focus: Focus }): ReactNode {
   const doc = useDocument();
-  // The document trims a title, so a space that was just typed lives only here.
-  const [typed, setTyped] = useState({ text: cell.title ?? "", title: cell.title });
-  const text = typed.title === cell.title ? typed.text : (cell.title ?? "");
-
-  function onChange(next: string): void {
-    doc.editCell(blockKey, (pipeline, now) => setTitle(pipeline, now, next), { typing: `title ${blockKey}` });
-    setTyped({ text: next, title: doc.place(blockKey)?.cell?.title });
-  }
+  const field = useRef<HTMLInputElement>(null);
+  const [pacer] = useState(() => new Pacer(doc));
+  useLayoutEffect(() => {
+    // The document trims a title, and a space that was just typed must stay.
+    const shown = field.current?.value.replace(/\s+/g, " ").trim();
+    if (field.current && !pacer.ahead && shown !== (cell.title ?? "")) field.current.value = cell.title ?? "";
+  }, [cell.title, pacer]);
+  useLayoutEffect(() => field.current?.focus(), [focus]);
 
   function onKeyDown(event: KeyboardEvent): void {
     const { key } = event;
@@ -103,22 +106,12 @@ function TitleField({ blockKey, cell }: { blockKey: BlockKey; cell: Cell }): Rea
       className="cell-field cell-title"
       aria-label="Title"
       placeholder="Title"
+      ref={field}
       data-live
-      autoFocus
-      value={text}
-      onChange={(event) => onChange(event.target.value)}
+      onChange={({ target: { value } }) => pacer.typed(() => retitle(doc, blockKey, value))}
       onKeyDown={onKeyDown}
     />
   );
-}
-
-/** References follow. A refusal is shown as a toast. */
-export function rename(doc: OpenDocument, key: BlockKey, typed: string): void {
-  const id = typed.trim().replace(/^#/, "");
-  if (!id || id === doc.place(key)?.cell?.id) return;
-  const problem = idProblem(doc.getState().pipeline, id);
-  if (problem) toast.error(problem);
-  else doc.editCell(key, (pipeline, cell) => renameCell(pipeline, cell, id));
 }
 
 function IdField({ blockKey, id, onDone }: { blockKey: BlockKey; id: string; onDone: () => void }): ReactNode {

@@ -1,6 +1,6 @@
 import { isContainer } from "@lanebook/document";
 import { Plus } from "lucide-react";
-import { type ComponentType, type FocusEvent, memo, type ReactNode, useRef } from "react";
+import { type ComponentType, type FocusEvent, memo, type ReactNode, useEffect, useRef } from "react";
 import { useDocument } from "../document/context.ts";
 import { type CellNode, firstGapIn, type OutlineNode } from "../document/outline.ts";
 import type { Focus } from "../document/store.ts";
@@ -10,6 +10,7 @@ import { CellBody, hasBody } from "./CellBody.tsx";
 import { CellHeader } from "./CellHeader.tsx";
 import { blockAround, useBlockFocus } from "./elements.ts";
 import { openInsertMenu } from "./insertion.ts";
+import { unnamed } from "./naming.ts";
 import { Problems } from "./Problems.tsx";
 
 interface CellViewProps {
@@ -25,11 +26,12 @@ export const CellView = memo(function CellView({ node, focus, selected, List }: 
   const ref = useRef<HTMLElement>(null);
   const status = "pending";
   useBlockFocus(ref, focus);
+  useEffect(() => void (status !== "pending" && unnamed.delete(node.key)), [status, node.key]);
   // The node is replaced whenever the cell's text changes, so this needs no subscription.
   const cell = doc.place(node.key)?.cell;
   if (!cell) return null;
   const body = hasBody(cell);
-  const titling = focus?.editing === true && (focus.caret === "title" || !body);
+  const titling = focus?.editing && (focus.caret === "title" || !body) ? focus : undefined;
 
   function onFocus({ target, currentTarget }: FocusEvent): void {
     if (blockAround(target) !== currentTarget || target.closest(".cell-body, .cell-header input")) return;

@@ -13,7 +13,7 @@ import {
 import type { Spot } from "../app/overlay.ts";
 import { firstGapIn, type Place, placeAt } from "../document/outline.ts";
 import type { OpenDocument } from "../document/store.ts";
-import { applyEdit, offsetOf, startEditing } from "./insertion.ts";
+import { applyEdit, createCell, offsetOf, startEditing } from "./insertion.ts";
 import { newCell } from "./kinds.ts";
 import { type Selection, selectionOf, siblingOf, spotAfter, spotBefore, spotBelow } from "./selection.ts";
 
@@ -39,7 +39,8 @@ export function duplicateSelection(doc: OpenDocument): void {
 }
 
 export function wrapSelection(doc: OpenDocument, kind: ContainerKind): void {
-  editSelection(doc, (pipeline, { span }) => wrapBlocks(pipeline, span, newCell(kind)));
+  const span = selectionOf(doc)?.span;
+  if (span) createCell(doc, wrapBlocks(doc.getState().pipeline, span, newCell(kind)));
   if (kind === "each") startEditing(doc);
 }
 

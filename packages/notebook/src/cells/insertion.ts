@@ -4,6 +4,7 @@ import type { BlockKey } from "../document/outline.ts";
 import type { OpenDocument } from "../document/store.ts";
 import { blockElement } from "./elements.ts";
 import { newCell } from "./kinds.ts";
+import { unnamed } from "./naming.ts";
 
 export function offsetOf(doc: OpenDocument, { key, offset }: Spot): number | undefined {
   const place = doc.place(key);
@@ -18,6 +19,13 @@ export function applyEdit(doc: OpenDocument, { patches, placed }: Edit): void {
   if (placed) doc.selectSpan(placed);
 }
 
+/** Applies an edit that places one new cell. */
+export function createCell(doc: OpenDocument, edit: Edit): void {
+  applyEdit(doc, edit);
+  const key = edit.placed && doc.getState().focus?.key;
+  if (key) unnamed.add(key);
+}
+
 /** Goes to what the focused cell lacks most: an option that it cannot do without, its body, or its title. */
 export function startEditing(doc: OpenDocument): void {
   const { cell, node } = doc.focusedPlace() ?? {};
@@ -29,7 +37,7 @@ export function startEditing(doc: OpenDocument): void {
 
 export function insertKind(doc: OpenDocument, spot: Spot, kind: Kind): void {
   const offset = offsetOf(doc, spot);
-  if (offset !== undefined) applyEdit(doc, insertCell(doc.getState().pipeline, offset, newCell(kind)));
+  if (offset !== undefined) createCell(doc, insertCell(doc.getState().pipeline, offset, newCell(kind)));
 }
 
 export function openInsertMenu(_doc: OpenDocument, spot: Spot, anchor?: DOMRect): void {
@@ -42,5 +50,5 @@ export function openInsertMenu(_doc: OpenDocument, spot: Spot, anchor?: DOMRect)
 /** `offset` is where a plain code fence starts in the text of that run of prose. */
 export function fenceToCell(doc: OpenDocument, key: BlockKey, offset: number): void {
   const start = offsetOf(doc, { key, offset });
-  if (start !== undefined) applyEdit(doc, fenceEdit(doc.getState().pipeline, start));
+  if (start !== undefined) createCell(doc, fenceEdit(doc.getState().pipeline, start));
 }

@@ -1,9 +1,11 @@
-import { EditorView, type KeyBinding, keymap, placeholder as placeholderText } from "@codemirror/view";
+import { EditorView, type KeyBinding, keymap, placeholder as placeholderText, type ViewUpdate } from "@codemirror/view";
 import { setBody, trimBlankLines, trimLines } from "@lanebook/document";
-import { type ReactNode, useEffectEvent, useLayoutEffect, useRef } from "react";
+import { type ReactNode, useEffectEvent, useLayoutEffect, useRef, useState } from "react";
 import { useDocument } from "../document/context.ts";
 import type { BlockKey } from "../document/outline.ts";
+import { Pacer } from "../document/pacing.ts";
 import type { Caret, Focus, OpenDocument } from "../document/store.ts";
+import { commitTyping } from "../prose/typing.ts";
 import type { Annotations } from "./annotations.ts";
 import { completeReference } from "./completion.ts";
 import { editorBasics, showAnnotations, showText } from "./extensions.ts";
@@ -67,6 +69,12 @@ export function CellEditor({
   const host = useRef<HTMLDivElement>(null);
   const editor = useRef<EditorView>(undefined);
 
+  const [pacer] = useState(() => new Pacer(doc));
+
+  function write({ state }: ViewUpdate): void {
+    doc.editCell(blockKey, (pipeline, cell) => setBody(pipeline, cell, state.doc.toString()), { typing: blockKey });
+  }
+
   const create = useEffectEvent(
     (parent: HTMLElement | undefined) =>
       new EditorView({
@@ -77,10 +85,7 @@ export function CellEditor({
           editorBasics(
             label,
             (context) => completeReference(context, doc.getState().pipeline, doc.place(blockKey)?.cell),
-            ({ state }) =>
-              doc.editCell(blockKey, (pipeline, cell) => setBody(pipeline, cell, state.doc.toString()), {
-                typing: blockKey,
-              }),
+            (update) => pacer.typed(() => write(update)),
           ),
           languageNamed(language) ?? EditorView.contentAttributes.of({ spellcheck: String(!language) }),
           placeholderText(placeholder),
@@ -91,18 +96,21 @@ export function CellEditor({
   useLayoutEffect(() => {
     const view = create(host.current ?? undefined);
     editor.current = view;
-    return () => view.destroy();
+    return () => {
+      commitTyping();
+      view.destroy();
+    };
   }, [language]);
 
   useLayoutEffect(() => {
     const view = editor.current;
-    if (!view) return;
+    if (!view || pacer.ahead) return;
     // A prompt is stored without blank lines at its ends, but the person may be about to type on one.
     const shown = view.state.doc.toString();
     const padded = !language && trimBlankLines(shown) === text;
     if (!padded) showText(view, text);
     showAnnotations(view, annotations, padded ? trimLines(shown, { start: 0, end: shown.length }).start : 0);
-  }, [text, language, annotations]);
+  }, [text, language, annotations, pacer]);
 
   useLayoutEffect(() => {
     const view = editor.current;

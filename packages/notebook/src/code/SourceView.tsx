@@ -1,4 +1,5 @@
 import { markdown } from "@codemirror/lang-markdown";
+import type { ChangeSet } from "@codemirror/state";
 import { search, searchKeymap } from "@codemirror/search";
 import {
   Decoration,
@@ -13,7 +14,9 @@ import { KIND_NAMES, type Patch } from "@lanebook/document";
 import { type ReactNode, useLayoutEffect, useRef } from "react";
 import { useDocument } from "../document/context.ts";
 import { placeAt } from "../document/outline.ts";
+import { Pacer } from "../document/pacing.ts";
 import type { DocumentState, OpenDocument } from "../document/store.ts";
+import { commitTyping } from "../prose/typing.ts";
 import { annotate } from "./annotations.ts";
 import { completeReference } from "./completion.ts";
 import { editorBasics, showAnnotations, showText } from "./extensions.ts";
@@ -38,6 +41,14 @@ const directiveLines = ViewPlugin.define(
 /** Shows the document's source in `parent`, and keeps the two the same. Returns the function that ends it. */
 function attach(doc: OpenDocument, parent: HTMLElement): () => void {
   let shown = new SourceText(doc.getState().source);
+  let unwritten: ChangeSet | undefined;
+  const pacer = new Pacer(doc);
+  function write(): void {
+    const patches: Patch[] = [];
+    unwritten?.iterChanges((from, to, _from, _to, text) => patches.push(shown.toPatch(from, to, text.toString())));
+    unwritten = undefined;
+    doc.applyPatches(patches, { typing: "source" });
+  }
   const view = new EditorView({
     parent,
     doc: shown.text,
@@ -51,9 +62,8 @@ function attach(doc: OpenDocument, parent: HTMLElement): () => void {
             placeAt(doc.getState(), shown.toSource(context.pos))?.cell,
           ),
         ({ changes }) => {
-          const patches: Patch[] = [];
-          changes.iterChanges((from, to, _from, _to, text) => patches.push(shown.toPatch(from, to, text.toString())));
-          doc.applyPatches(patches, { typing: "source" });
+          unwritten = unwritten?.compose(changes) ?? changes;
+          pacer.typed(write);
         },
       ),
       markdown({ codeLanguages: languageNamed, completeHTMLTags: false, addKeymap: false }),
@@ -84,6 +94,7 @@ function attach(doc: OpenDocument, parent: HTMLElement): () => void {
   follow(doc.getState());
   const unsubscribe = doc.subscribe(follow);
   return () => {
+    commitTyping();
     unsubscribe();
     const place = placeAt(doc.getState(), shown.toSource(view.state.selection.main.head));
     view.destroy();

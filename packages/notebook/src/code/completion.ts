@@ -64,7 +64,7 @@ export function completeReference(
   cell: Cell | undefined,
 ): CompletionResult | null {
   const match = context.matchBefore(/(?<!\\)\$\{?[\p{L}\p{N}_.-]*/u);
-  if (!match) return null;
+  if (!match || (cell?.script?.interpreter ?? "bash") !== "bash") return null;
   const braced = match.text.startsWith("${");
   const typed = match.text.slice(braced ? 2 : 1);
   const unasked = !braced && !context.explicit;
@@ -103,8 +103,9 @@ export function completeReference(
   ];
   const from = match.to - typed.length;
   if (!unasked) return { from, options };
-  // A script has variables of its own, and `$f` followed by Enter must not become `${fetch.output}`.
+  // In a script, Enter after `grep end$` or `$f` must not write a reference.
+  const inScript = cell?.script !== undefined;
   const likely = ({ label }: Completion): boolean =>
-    label !== typed && label.startsWith(typed) && !(cell?.kind === "shell" && typed && label.includes("."));
+    label !== typed && label.startsWith(typed) && !(inScript && (!typed || label.includes(".")));
   return { from, options: options.filter(likely) };
 }

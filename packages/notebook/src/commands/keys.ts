@@ -1,3 +1,5 @@
+import { flushSync } from "react-dom";
+import { commitTyping } from "../prose/typing.ts";
 import { type Command, isEnabled, useRegistry } from "./registry.ts";
 
 const SEQUENCE_MS = 800;
@@ -51,6 +53,8 @@ export function listenForKeys(): () => void {
     if (!command) return;
     event.preventDefault();
     event.stopPropagation();
+    // Drawn before the command runs, or an undo could leave an editor with text that the document never showed it.
+    flushSync(commitTyping);
     command.run();
   };
   addEventListener("keydown", onKeyDown, true);

@@ -50,6 +50,8 @@ export interface EditOptions {
   view?: ViewChange;
 }
 
+const FIRST_PARSE_FACTOR = 10;
+
 /** An open file. Its source changes only through here, so that one undo stack covers everything. */
 export class OpenDocument {
   readonly getState: StoreApi<DocumentState>["getState"];
@@ -58,9 +60,14 @@ export class OpenDocument {
   readonly #set: StoreApi<DocumentState>["setState"];
   readonly #parser = createParser();
   readonly #history = new History();
+  /** How long the source took to parse, which is about what the next edit will cost. */
+  editMs: number;
 
   constructor(path: string, source: string) {
+    const started = performance.now();
     const pipeline = this.#parser.parse(source);
+    // A first parse has nothing to reuse.
+    this.editMs = (performance.now() - started) / FIRST_PARSE_FACTOR;
     const store = createStore<DocumentState>(() => ({
       path,
       source,
@@ -174,7 +181,9 @@ export class OpenDocument {
 
   /** Asks for the same focus again, without moving the caret. */
   refocus(): void {
-    this.#set(({ focus }) => ({ focus: focus && { key: focus.key, editing: focus.editing } }));
+    this.#set(({ focus }) => ({
+      focus: focus && { key: focus.key, editing: focus.editing, caret: focus.caret === "title" ? "title" : undefined },
+    }));
   }
 
   /** Puts the caret at an offset of the source if an editor shows it, and otherwise selects the block there. */
@@ -226,6 +235,7 @@ export class OpenDocument {
 
   #apply(patches: Patch[]): void {
     if (patches.length === 0) return;
+    const started = performance.now();
     const before = this.getState();
     const source = applyPatches(before.source, patches);
     const pipeline = this.#parser.parse(source);
@@ -233,6 +243,7 @@ export class OpenDocument {
     const lives = (key: BlockKey): boolean => outline.byKey.has(key);
     const focus = before.focus && lives(before.focus.key) ? before.focus : undefined;
     const selected = before.selected.every(lives) ? before.selected : before.selected.filter(lives);
+    this.editMs = performance.now() - started;
     this.#set({ source, pipeline, ...outline, focus, selected });
   }
 
@@ -249,6 +260,7 @@ export class OpenDocument {
     const start = change.start + shiftOf(step.patches.slice(0, step.patches.indexOf(change)));
     const state = this.getState();
     const place = placeAt(state, start + Math.max(0, change.text.search(/\S/)));
+    if (focus?.caret === "title" && focus.key === place?.node.key) return;
     if (focus?.editing || state.view === "source") return this.revealOffset(start + change.text.length, place);
     const shown = place?.node.text ? place : place && this.neighbour(place.node.key, -1);
     if (shown) this.selectBlock(shown.node.key);

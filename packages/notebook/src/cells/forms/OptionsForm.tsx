@@ -8,7 +8,6 @@ import {
   type OptionValue,
   setLanguage,
   setOption,
-  setTitle,
   slice,
 } from "@lanebook/document";
 import type { ReactNode } from "react";
@@ -19,7 +18,7 @@ import { Button } from "../../ui/Button.tsx";
 import { Dialog } from "../../ui/Dialog.tsx";
 import { DraftInput } from "../../ui/DraftInput.tsx";
 import { Field, Select } from "../../ui/Field.tsx";
-import { rename } from "../CellHeader.tsx";
+import { rename, retitle } from "../naming.ts";
 import { Problems } from "../Problems.tsx";
 import { OptionField } from "./OptionField.tsx";
 
@@ -57,10 +56,7 @@ export function OptionsForm({ blockKey }: { blockKey: BlockKey }): ReactNode {
     >
       <div className="form-grid">
         <Field label="Title">
-          <DraftInput
-            value={cell.title ?? ""}
-            onCommit={(text) => doc.editCell(blockKey, (now, current) => setTitle(now, current, text))}
-          />
+          <DraftInput value={cell.title ?? ""} onCommit={(text) => retitle(doc, blockKey, text)} />
         </Field>
         <Field label="Id" hint="References to the cell follow a change">
           <DraftInput className="mono" value={cell.id} onCommit={(text) => rename(doc, blockKey, text)} />
