@@ -1,6 +1,6 @@
 import { optionOf } from "../kinds/table.ts";
 import type { Attribute, Cell, CellId } from "../model.ts";
-import type { Scope } from "../values/references.ts";
+import { isName, type Scope } from "../values/references.ts";
 import { readBody } from "./body.ts";
 import { knownAttributes, readOption } from "./options.ts";
 import { checkRules } from "./rules.ts";
@@ -11,7 +11,7 @@ export interface Place {
   index: number;
   parent: CellId | undefined;
   scope: Scope;
-  /** For `until`, which is tested inside the loop. */
+  /** For `until` and `setup`, which see the round or the item. */
   innerScope: Scope;
   defaults: Attribute[];
 }
@@ -52,9 +52,15 @@ export function readCell(source: string, { chunk, syntax, title, unreadable }: W
   const meaning: (string | undefined)[] = [];
   for (const [name, attribute] of attributes) {
     const definition = optionOf(behavesAs, name);
-    if (definition) readOption(source, attribute, definition, name === "until" ? place.innerScope : scope, cell);
+    if (definition)
+      readOption(source, attribute, definition, name === "until" || name === "setup" ? place.innerScope : scope, cell);
   }
   for (const name of [...attributes.keys()].sort()) meaning.push(name, meaningOf(cell, attributes.get(name)));
+  if (cell.options.setup) {
+    // The item has no value yet when the `each` itself starts.
+    const unborn = place.innerScope.locals.filter((name) => !isName(name, scope));
+    cell.references = cell.references.filter((each) => each.to === "cell" || !unborn.includes(each.name));
+  }
   const body = readBody(source, chunk, cell, scripted, scope);
   if (!unreadable) checkRules(cell, attributes, scope);
   cell.definition = `${kind} ${JSON.stringify(meaning)}\n${body}`;

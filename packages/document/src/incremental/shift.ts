@@ -23,7 +23,7 @@ export class Shift {
     moved.children = children;
     moved.span = this.span(cell.span);
     moved.syntax = this.#syntax(cell.syntax);
-    if (cell.references.length === 0 && !cell.options.until) return moved;
+    if (cell.references.length === 0 && !cell.options.until && !cell.options.setup) return moved;
     moved.references = cell.references.map((each) => this.#reference(each));
     moved.options = this.#options(cell.options);
     moved.script = cell.script && this.#script(cell.script);

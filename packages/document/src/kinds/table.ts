@@ -63,7 +63,7 @@ export const COMMON_OPTIONS: readonly OptionDefinition[] = [
   option("if", "expression", "Skip the cell unless this is true"),
   option("allow-failure", "flag", "Let the run go on if this cell fails"),
   option("retry", "integer", "Further attempts after a failure", { min: 0, default: "0" }),
-  option("retry-delay", "duration", "The pause before each further attempt", { min: 0 }),
+  option("retry-delay", "duration", "The pause before each further attempt", { min: 0, default: "0s" }),
   option("timeout", "duration", "The longest that one attempt may take", { min: 1 }),
   option("cwd", "text", "The folder to work in, relative to the project"),
   option("env", "map", "An environment variable, as `env.NAME=value`"),

@@ -55,6 +55,16 @@ describe("in bash", () => {
     ]);
   });
 
+  test("`setup` sees the item, which the `each` itself does not", () => {
+    const each = parsePipeline(
+      above + container("each", 'over=a.lines worktree setup="cd ${item.dir} $index"', shell()),
+    ).cells.at(-1);
+    expect([each.options.setup.code, each.references.map(({ text }) => text)]).toEqual([
+      "cd ${__lanebook_1} $index",
+      ["a.lines"],
+    ]);
+  });
+
   test("exports are found where a command starts", () => {
     expect(
       last(shell("", 'export A=1 B="x y" C\necho export D=1; if x; then export E=$(f g); fi # export F')).script
