@@ -9,6 +9,8 @@ const RUNNING_FLAGS: Flag[] = [
 ];
 const NOTE_FLAG: Flag = { flag: "--note <text>", help: "a comment, which later cells read as ${id.note}" };
 const ALL_PROJECTS_FLAG: Flag = { flag: "--all", help: "every project, not only this one" };
+const FORMAT_FLAG: Flag = { flag: "--format <format>", help: "svg by default", choices: ["svg", "mermaid", "json"] };
+const VIEW_FLAG: Flag = { flag: "--view <view>", help: "how the SVG is laid out", choices: ["flow", "timeline"] };
 
 /** Every command, in the order of the help. Each loads its code only when it runs. */
 export const COMMANDS: CommandSpec[] = [
@@ -129,6 +131,24 @@ export const COMMANDS: CommandSpec[] = [
       JSON_FLAG,
     ],
     load: async () => (await import("./commands/cost.ts")).cost,
+  },
+  {
+    usage: "graph [file]",
+    help: "draw a pipeline or a run as swimlanes",
+    flags: [
+      { flag: "--run <run>", help: "draw this run instead of a file" },
+      FORMAT_FLAG,
+      VIEW_FLAG,
+      { flag: "--expand", help: "draw the cells of sub-pipelines, and every item of a run" },
+      JSON_FLAG,
+    ],
+    load: async () => (await import("./commands/graph.ts")).graph,
+  },
+  {
+    usage: "trace <transcript>",
+    help: "draw a saved Claude Code session as swimlanes",
+    flags: [FORMAT_FLAG, { ...VIEW_FLAG, default: "timeline" }, JSON_FLAG],
+    load: async () => (await import("./commands/trace.ts")).trace,
   },
   {
     usage: "agents",

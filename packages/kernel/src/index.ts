@@ -26,3 +26,5 @@ export { deliver, prepareResume, prepareRun } from "./runs/start.ts";
 export { type CellStanding, pipelineStatus } from "./runs/status.ts";
 export { type ClaudeStatus, inspectClaude } from "./claude/inspect.ts";
 export { checkSetup, type SetupCheck } from "./doctor/checks.ts";
+export { readTranscript } from "./claude/transcripts.ts";
+export { readWithSubPipelines } from "./project/expand.ts";

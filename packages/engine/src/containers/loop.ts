@@ -2,7 +2,7 @@ import { type CellId, referencesIn } from "@lanebook/document";
 import { haltContainer, haltOver, endingUnder } from "../scheduler/halts.ts";
 import { failedHard, type Instance, type Named, resultOf, type Scope } from "../scheduler/instance.ts";
 import { clearTimer, type Schedule, setTimer } from "../scheduler/schedule.ts";
-import { announce, innerScope, instantiate, locate, newInstance, plainCell } from "../scheduler/scopes.ts";
+import { announce, innerScope, instantiate, locate, newInstance, plainCell, showAfter } from "../scheduler/scopes.ts";
 import { test } from "../values/expressions.ts";
 import { read } from "../values/references.ts";
 import { type Gap, isGap } from "../values/value.ts";
@@ -54,6 +54,7 @@ export function openLoop(schedule: Schedule, loop: Instance): void {
     const round = newInstance(plainCell(cell.id, { children: cell.children }), info, loop.scope, loop);
     Object.assign(round, { inner, quiet: loop.quiet || !loop.selected });
     loop.bequest = loop.children.at(-1)?.passes ?? loop.inherited;
+    showAfter([round], loop.children.slice(-1));
     loop.children.push(round);
     loop.open++;
     done = undefined;

@@ -1,6 +1,6 @@
 import { type Instance, resultOf } from "../scheduler/instance.ts";
 import type { Schedule } from "../scheduler/schedule.ts";
-import { instantiate } from "../scheduler/scopes.ts";
+import { instantiate, showAfter } from "../scheduler/scopes.ts";
 
 /** A borrowed verdict is about the draft as it was, so it counts only while it is not stale. */
 export function asksForRevision(critic: Instance): boolean {
@@ -22,6 +22,7 @@ export function revise(schedule: Schedule, critic: Instance): void {
     earlier.map((member) => member.cell),
     true,
   );
+  showAfter(revised, [critic]);
   const replacements = new Map(earlier.map((member, index) => [member, revised[index] ?? member]));
   parent.children = parent.children.map((child) => replacements.get(child) ?? child);
   parent.replaced.push(...earlier);

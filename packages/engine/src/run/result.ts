@@ -1,4 +1,4 @@
-import type { CellId, Kind } from "@lanebook/document";
+import type { CellId, Edge, Kind } from "@lanebook/document";
 
 /**
  * Names one instance of a cell in a run, and is the same in every run that reaches it: `test`, `green#2/test`
@@ -41,6 +41,9 @@ export interface InstanceInfo {
   parent?: Key;
   /** Sorts siblings: a cell's place in its document, an item's index or a round's number. */
   position: number;
+  /** What it waits for: its cell's edges, each `from` an instance's key. */
+  edges?: Edge[];
+  handler?: boolean;
   /** The ids of the `pipeline` cells that it runs inside, outermost first. */
   within?: CellId[];
   /** Of the nearest `each` or `loop` around it. */

@@ -1,17 +1,9 @@
-import { createHash } from "node:crypto";
 import { parsePipeline } from "@lanebook/document";
 import { expect, test } from "vitest";
-import { randomOutline } from "../testing/random-pipelines.ts";
+import { dice, hash, randomOutline } from "../testing/random-pipelines.ts";
 import { outline, Rig, run } from "../testing/rig.ts";
 
 const SEEDS = Array.from({ length: Number(process.env.SEEDS ?? 150) }, (_, seed) => seed);
-
-const hash = (...parts) => createHash("md5").update(parts.join()).digest().readUInt32LE();
-
-function dice(seed) {
-  let rolls = 0;
-  return (bound) => hash(seed, rolls++) % bound;
-}
 
 /** Plays a run to its end in a random order. How a cell ends depends on the seed and its key alone. */
 function play(rig, seed, order, failPercent = 12) {

@@ -1,4 +1,4 @@
-import type { Cell, CellId } from "@lanebook/document";
+import type { Cell, CellId, Edge } from "@lanebook/document";
 import type { InstanceInfo, Key } from "../run/result.ts";
 import { type Instance, type Link, NO_LEGACY, type Scope } from "./instance.ts";
 import type { Schedule } from "./schedule.ts";
@@ -82,6 +82,7 @@ export function instantiate(
       title: cell.title,
       parent: container.parent && container.key,
       position: cell.index,
+      handler: cell.handler || undefined,
       ...scope.where,
       revision,
       replaces: revised ? earlier?.key : undefined,
@@ -103,8 +104,9 @@ export function instantiate(
 
   for (const instance of made) {
     if (instance.parent !== parent) instance.waitsFor++;
-    for (const { from } of instance.cell.edges) {
-      const { source } = locate(scope, from);
+    for (const edge of instance.cell.edges) {
+      const { source } = locate(scope, edge.from);
+      (instance.info.edges ??= []).push({ ...edge, from: source.key });
       if (source.announced) continue;
       source.waiters.push(instance);
       instance.waitsFor++;
@@ -113,6 +115,19 @@ export function instantiate(
   }
   announce(schedule, made);
   return children;
+}
+
+/** Records that instances which were only just made come after others that have already ended. */
+export function showAfter(made: Instance[], ended: Instance[]): void {
+  const keys = new Set(made.map(({ key }) => key));
+  const waitedFor = new Set(ended.flatMap(({ info }) => info.edges?.map(({ from }) => from) ?? []));
+  const edges = ended.flatMap(({ key }): Edge[] =>
+    waitedFor.has(key) ? [] : [{ from: key, why: "order", on: "success" }],
+  );
+  for (const { info } of made) {
+    if (edges.length > 0 && !info.edges?.some(({ from }) => keys.has(from)))
+      info.edges = [...edges, ...(info.edges ?? [])];
+  }
 }
 
 /** One of the things that `instance` waits for is there. */

@@ -1,8 +1,18 @@
+import { createHash } from "node:crypto";
 import { parsePipeline } from "@lanebook/document";
 import { outline } from "./rig.ts";
 
 /** A number below `bound`. */
 export type Roll = (bound: number) => number;
+
+export function hash(...parts: unknown[]): number {
+  return createHash("md5").update(parts.join()).digest().readUInt32LE();
+}
+
+export function dice(seed: unknown): Roll {
+  let rolls = 0;
+  return (bound) => hash(seed, rolls++) % bound;
+}
 
 /** The outline of a valid pipeline with every kind of cell, edge and container. */
 export function randomOutline(roll: Roll): string {

@@ -1,0 +1,169 @@
+import {
+  attemptCount,
+  type CellStatus,
+  formatCost,
+  formatCount,
+  formatDuration,
+  instanceDurationMs,
+} from "@lanebook/engine";
+import { type InstanceState, type Key, orderedInstances, type RunState } from "@lanebook/engine";
+import { subagentsOnly, turnsOf } from "../agents/turns.ts";
+import { assemble } from "./assemble.ts";
+import { MAIN_LANE, type Span, type WorkflowGraph } from "./model.ts";
+import { groupBy } from "./order.ts";
+import type { Graft, Step } from "./steps.ts";
+
+export interface RunSource {
+  run: RunState;
+  /** Draw each subagent as one node, instead of each of its turns. */
+  compact?: boolean;
+  /** How many items of one `each` get a lane before the rest are folded into one. */
+  itemLanes?: number;
+}
+
+const ITEM_LANES = 12;
+/** The items that a person looks for first keep their lanes. */
+const INTEREST: CellStatus[] = ["failed", "interrupted", "waiting", "running"];
+
+export function graphOfRun({ run, compact, itemLanes = ITEM_LANES }: RunSource): WorkflowGraph {
+  const children = groupBy(orderedInstances(run), ({ parent }) => parent);
+  const isReplaced = (key: Key | undefined): boolean => {
+    const instance = key === undefined ? undefined : run.instances.get(key);
+    return instance !== undefined && (instance.replacedBy !== undefined || isReplaced(instance.parent));
+  };
+  const accepted = (key: Key): Key => {
+    const next = run.instances.get(key)?.replacedBy;
+    return next === undefined ? key : accepted(next);
+  };
+
+  const stepOf = (instance: InstanceState): Step => {
+    const { key, id, kind, within, status, attempts, revision, position } = instance;
+    const inside = children.get(key) ?? [];
+    const name = instance.title ?? id;
+    const isAi = kind === "ai" && attempts.length > 0;
+    // What waited for a draft got its accepted version.
+    const waitedForLast = revision === undefined && !isReplaced(key);
+    return {
+      node: {
+        id: key,
+        key,
+        kind,
+        title: kind === "round" ? `Round ${position}` : revision ? `${name} (${revision})` : name,
+        cell: within?.[0] ?? id.split(".")[0],
+        detail: detailOf(instance, run.updatedAt),
+        status,
+        spans: spansOf(instance),
+        costUsd: isAi ? instance.costUsd : undefined,
+        costIncomplete: isAi ? instance.costIncomplete : undefined,
+        worker: attempts.at(-1)?.worker,
+      },
+      edges: (instance.edges ?? []).map((edge) => (waitedForLast ? { ...edge, from: accepted(edge.from) } : edge)),
+      handler: instance.handler ?? false,
+      ownLane: kind === "item",
+      children: kind === "each" ? itemSteps(instance, inside) : inside.map(stepOf),
+      graft: kind === "ai" ? graftOf(instance, compact) : undefined,
+    };
+  };
+
+  const itemSteps = (each: InstanceState, items: InstanceState[]): Step[] => {
+    if (items.length <= itemLanes) return items.map(stepOf);
+    const shown = new Set(
+      INTEREST.flatMap((status) => items.filter((item) => item.status === status)).slice(0, itemLanes - 1),
+    );
+    return [
+      ...items.filter((item) => shown.has(item)).map(stepOf),
+      summaryOf(
+        each,
+        items.filter((item) => !shown.has(item)),
+      ),
+    ];
+  };
+
+  return assemble((children.get(undefined) ?? []).map(stepOf));
+}
+
+function summaryOf(each: InstanceState, items: InstanceState[]): Step {
+  const byStatus = groupBy(items, ({ status }) => status);
+  const status =
+    [...INTEREST, "pending" as const, "cancelled" as const].find((notable) => byStatus.has(notable)) ??
+    items[0]?.status ??
+    "pending";
+  const attempts = items.flatMap((item) => item.attempts);
+  const startedAt = attempts.reduce((first, attempt) => Math.min(first, attempt.startedAt), Infinity);
+  const endedAt = attempts.reduce((last, attempt) => Math.max(last, attempt.endedAt ?? Infinity), 0);
+  const costUsd = items.reduce((sum, item) => sum + item.costUsd, 0);
+  return {
+    node: {
+      id: `${each.key}[*]`,
+      key: each.key,
+      kind: "items",
+      title: formatCount(items.length, "item"),
+      cell: each.within?.[0] ?? each.id,
+      detail: [...byStatus].map(([name, { length }]) => `${length} ${name}`).join(" · "),
+      status,
+      spans:
+        attempts.length === 0
+          ? []
+          : [{ kind: "work", status, startedAt, endedAt: endedAt === Infinity ? undefined : endedAt }],
+      costUsd: costUsd || undefined,
+      costIncomplete: items.some(({ costIncomplete }) => costIncomplete) || undefined,
+    },
+    edges: [],
+    handler: false,
+    ownLane: true,
+    children: [],
+  };
+}
+
+function detailOf(instance: InstanceState, now: number): string {
+  const { attempts, status, costUsd, costIncomplete, result } = instance;
+  if (attempts.length === 0 || status === "waiting") return status;
+  const count = attemptCount(instance);
+  const parts = [
+    status === "running" ? status : formatDuration(instanceDurationMs(instance, now)),
+    count > 1 && `attempt ${count}`,
+    (costUsd > 0 || costIncomplete) && formatCost(costUsd, costIncomplete),
+    result?.cached && "cached",
+    result?.standIn,
+  ];
+  return parts.filter(Boolean).join(" · ");
+}
+
+/** Waits come after the work that they interrupt, so that they are drawn over it. */
+function spansOf({ attempts, questions, kind }: InstanceState): Span[] {
+  const work = attempts.map(({ status, startedAt, endedAt, stamp }): Span => ({
+    kind: kind === "approval" ? "wait" : "work",
+    status,
+    startedAt,
+    endedAt,
+    stamp,
+  }));
+  const waits = questions.map(({ askedAt, answer }): Span => {
+    const endedAt = answer?.at ?? attempts.findLast(({ startedAt }) => startedAt <= askedAt)?.endedAt;
+    return { kind: "wait", status: "waiting", startedAt: askedAt, endedAt };
+  });
+  return kind === "approval" ? work : [...work, ...waits];
+}
+
+function graftOf(
+  { key, id, within, attempts, status }: InstanceState,
+  compact: boolean | undefined,
+): Graft | undefined {
+  if (!attempts.some(({ activity }) => activity.some(({ type }) => type === "subagent-started"))) return undefined;
+  const events = attempts.flatMap(({ activity }) => activity);
+  const unfinished = status === "running" || status === "waiting" ? "running" : "interrupted";
+  const turns = turnsOf(events, { prefix: `${key}:`, unfinished });
+  const graph = compact ? subagentsOnly(turns, key) : turns;
+  const nodes = graph.nodes.map((node) => ({ ...node, key, container: key, cell: within?.[0] ?? id }));
+  const main = nodes.filter(({ lane }) => lane === MAIN_LANE);
+  const [first] = main;
+  if (first)
+    return {
+      ...graph,
+      nodes,
+      edges: [{ from: key, to: first.id, kind: "sequence" }, ...graph.edges],
+      exits: main.slice(-1).map((node) => node.id),
+    };
+  const spawners = new Set(graph.edges.map(({ from }) => from));
+  return { ...graph, nodes, exits: [key, ...nodes.flatMap((node) => (spawners.has(node.id) ? [] : node.id))] };
+}

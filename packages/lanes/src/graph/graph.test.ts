@@ -1,0 +1,141 @@
+import { parsePipeline } from "@lanebook/document";
+import { expect, test } from "vitest";
+import { dice, randomOutline } from "../../../engine/src/testing/random-pipelines.ts";
+import { outline, run } from "../../../engine/src/testing/rig.ts";
+import { buildWorkflowGraph, layoutFlow, layoutTimeline, renderWorkflowMermaid, renderWorkflowSVG } from "../index.ts";
+
+const graphOf = (text) => buildWorkflowGraph({ pipeline: parsePipeline(outline(text)) });
+const lanesOf = ({ lanes, nodes }) =>
+  lanes.map(({ id }) =>
+    nodes
+      .filter(({ lane }) => lane === id)
+      .map((node) => node.id)
+      .join(" "),
+  );
+const edgesOf = ({ edges }) => edges.map(({ from, kind, to }) => `${from} ${kind} ${to}`);
+
+test("a parallel fans out into lanes and in again", () => {
+  const graph = graphOf(`
+    parallel checks
+      shell lint
+      shell test
+    shell ship | echo \${test.output}`);
+  expect(lanesOf(graph)).toEqual(["checks lint ship", "test"]);
+  expect(edgesOf(graph)).toEqual([
+    "checks spawn lint",
+    "checks spawn test",
+    "lint fan-in ship",
+    "test fan-in ship",
+    "test data ship",
+  ]);
+});
+
+test("a fan-out from needs alone gets lanes too, and a handler is a side branch", () => {
+  const graph = graphOf(`
+    shell a
+    shell b
+    shell c needs=a
+    shell d needs=b,c
+    shell undo on=failure
+    shell e`);
+  expect(lanesOf(graph)).toEqual(["a b d e", "c", "undo"]);
+  expect(graph.edges.find(({ to }) => to === "undo")).toMatchObject({ from: "d", kind: "spawn", on: "failure" });
+});
+
+test("loops and critics are marked, and a sub-pipeline can be drawn in full", () => {
+  const pipeline = parsePipeline(
+    outline("ai draft\nai review critiques=draft\nloop again\n  shell try\npipeline call src=x"),
+  );
+  const graph = buildWorkflowGraph({ pipeline, expanded: new Map([["call", parsePipeline(outline("shell inner"))]]) });
+  expect(graph.repeats).toEqual([
+    { from: "review", to: "draft" },
+    { from: "try", to: "again" },
+  ]);
+  expect(graph.nodes.at(-1)).toMatchObject({ id: "call/inner", cell: "call", container: "call" });
+});
+
+test("items are lanes, and many are folded into one but for those that failed", () => {
+  const fanOut = (count) => {
+    const rig = run(`each all over="[${Array.from({ length: count }, (_, n) => n)}]"\n  shell work\nshell after`);
+    return buildWorkflowGraph({ run: rig.finishAll(({ key }) => (key === "all[1]/work" ? false : "")).state });
+  };
+  expect(lanesOf(fanOut(2))).toEqual(["all after", "all[0] all[0]/work", "all[1] all[1]/work"]);
+  expect(lanesOf(fanOut(50))).toEqual(["all after", "all[1] all[1]/work", "all[*]"]);
+  expect(fanOut(50).nodes.find(({ kind }) => kind === "items").detail).toBe("49 succeeded");
+});
+
+test("a timeline shows each attempt, and the critical path", () => {
+  const rig = run("shell a\nshell slow retry=1\nshell quick needs=a\nshell end needs=slow,quick");
+  const graph = buildWorkflowGraph({ run: rig.finish("a").finish("quick").finish("slow", false).finishAll().state });
+  expect(graph.nodes.filter(({ critical }) => critical).map(({ id }) => id)).toEqual(["a", "slow", "end"]);
+  expect(layoutTimeline(graph).tracks[0].bars.map(({ span }) => span.status)).toEqual([
+    "succeeded",
+    "failed",
+    "succeeded",
+    "succeeded",
+  ]);
+});
+
+test("titles stay text in SVG and Mermaid", () => {
+  const title = `<img src=x onerror="a()"> & "b" 'c' \`d\` end; %%{e}%%`;
+  const graph = buildWorkflowGraph({ pipeline: parsePipeline(`::git[${title}]{#end action=push}\n`) });
+  expect(renderWorkflowSVG(graph)).not.toMatch(/<img|"a\(\)"/);
+  expect(renderWorkflowSVG(graph)).toContain("&#60;img");
+  expect(renderWorkflowMermaid(graph)).toMatch(/^ +n0\["[^"<>`%&]+"\]:::gitCell$/m);
+});
+
+const overlap = (a, b) => a.x < b.x + b.width && b.x < a.x + a.width && a.y < b.y + b.height && b.y < a.y + a.height;
+
+test("on random pipelines, edges are the scheduler's, cells that run together have their own lanes, and nothing overlaps", () => {
+  for (let seed = 0; seed < 80; seed++) {
+    const text = randomOutline(dice(seed));
+    const pipeline = parsePipeline(outline(text));
+    const drawn = buildWorkflowGraph({ pipeline });
+    const declared = [...pipeline.byId.values()].flatMap(({ id, edges }) => edges.map(({ from }) => `${from}>${id}`));
+    const shown = drawn.edges.filter(({ why }) => why).map(({ from, via, to }) => `${via ?? from}>${to}`);
+    expect(new Set(shown), text).toEqual(new Set(declared));
+
+    const rig = run(text, { concurrency: 100 });
+    const together = [];
+    for (const roll = dice(-seed); rig.state.status === "running";) {
+      const open = [...rig.running.values(), ...rig.state.questions.values()];
+      together.push(open.map(({ key }) => key));
+      const { key, question, critic } = open[roll(open.length)];
+      if (question) rig.answer(key);
+      else rig.finish(key, roll(10) === 0 ? false : { verdict: critic ? ["accept", "revise"][roll(2)] : undefined });
+    }
+    const ran = buildWorkflowGraph({ run: rig.state });
+    const laneIn = (graph, id) => graph.nodes.find((node) => node.id === id).lane;
+    for (const keys of together) {
+      const ids = [...new Set(keys.filter((key) => !key.includes("[")).map((key) => rig.state.instances.get(key).id))];
+      expect(new Set(keys.map((key) => laneIn(ran, key))).size, text).toBe(keys.length);
+      expect(new Set(ids.map((id) => laneIn(drawn, id))).size, text).toBe(ids.length);
+    }
+
+    for (const graph of [drawn, ran]) {
+      const { nodes, lanes, routes } = layoutFlow(graph);
+      for (const boxes of [[...nodes.values()], [...lanes.values()]]) {
+        expect(
+          boxes.filter((box, index) => boxes.slice(0, index).some((other) => overlap(box, other))),
+          text,
+        ).toEqual([]);
+      }
+      const segments = graph.edges.flatMap((edge) =>
+        routes
+          .get(edge)
+          .slice(1)
+          .map((to, index) => [routes.get(edge)[index], to]),
+      );
+      const asBox = ([[x1, y1], [x2, y2]]) => ({
+        x: Math.min(x1, x2),
+        y: Math.min(y1, y2),
+        width: Math.abs(x2 - x1),
+        height: Math.abs(y2 - y1),
+      });
+      expect(
+        segments.filter((segment) => [...nodes.values()].some((box) => overlap(asBox(segment), box))),
+        text,
+      ).toEqual([]);
+    }
+  }
+});

@@ -1,0 +1,65 @@
+import type { GraphNode, Lane, WorkflowGraph } from "./model.ts";
+import { groupBy } from "./order.ts";
+
+function startOf({ spans }: GraphNode): number | undefined {
+  return spans?.[0]?.startedAt;
+}
+
+/** `Infinity` while it is still going. */
+function endOf({ spans = [] }: GraphNode): number | undefined {
+  return spans.length === 0
+    ? undefined
+    : spans.reduce((last, { endedAt = Infinity }) => Math.max(last, endedAt), -Infinity);
+}
+
+function withTotals(lane: Lane, nodes: GraphNode[]): Lane {
+  const total: Lane = { ...lane };
+  let endedAt: number | undefined;
+  for (const node of nodes) {
+    const [start, end] = node.opens && node.kind !== "item" ? [] : [startOf(node), endOf(node)];
+    if (start !== undefined) total.startedAt = Math.min(start, total.startedAt ?? start);
+    if (end !== undefined) endedAt = Math.max(end, endedAt ?? end);
+    if (node.costUsd !== undefined) total.costUsd = (total.costUsd ?? 0) + node.costUsd;
+    if (node.costIncomplete) total.costIncomplete = true;
+    if (node.worker !== undefined) total.worker = node.worker;
+    if (node.tokens) {
+      total.tokens = {
+        input: node.tokens.input + (total.tokens?.input ?? 0),
+        output: node.tokens.output + (total.tokens?.output ?? 0),
+      };
+    }
+  }
+  return endedAt === undefined || endedAt === Infinity ? total : { ...total, endedAt };
+}
+
+/** From the node that ended last, back through whichever of those it waited for ended last. */
+function markCriticalPath({ nodes, edges }: WorkflowGraph): void {
+  const byId = new Map(nodes.map((node) => [node.id, node]));
+  const incoming = groupBy(edges, ({ to }) => to);
+  // A node that did no work passes the question on to those before it.
+  const ends = new Map<GraphNode, number>();
+  const sourcesOf = (node: GraphNode): GraphNode[] =>
+    (incoming.get(node.id) ?? []).flatMap(({ from }) => byId.get(from) ?? []);
+  const latest = (among: GraphNode[]): GraphNode | undefined =>
+    among.reduce<GraphNode | undefined>(
+      (best, node) => (best && (ends.get(best) ?? -Infinity) > (ends.get(node) ?? -Infinity) ? best : node),
+      undefined,
+    );
+  const workEnd = (node: GraphNode): number | undefined => (node.opens ? undefined : endOf(node));
+  for (const node of nodes) {
+    const before = workEnd(node) === undefined ? latest(sourcesOf(node)) : undefined;
+    ends.set(node, workEnd(node) ?? (before && ends.get(before)) ?? -Infinity);
+  }
+  const seen = new Set<GraphNode>();
+  for (let node = latest(nodes); node && !seen.has(node); node = latest(sourcesOf(node))) {
+    seen.add(node);
+    if (workEnd(node) !== undefined) node.critical = true;
+  }
+}
+
+/** Adds each lane's time, cost and tokens, and marks the critical path. */
+export function withTimings(graph: WorkflowGraph): WorkflowGraph {
+  markCriticalPath(graph);
+  const byLane = groupBy(graph.nodes, ({ lane }) => lane);
+  return { ...graph, lanes: graph.lanes.map((lane) => withTotals(lane, byLane.get(lane.id) ?? [])) };
+}

@@ -1,0 +1,111 @@
+import { formatCost, formatCount, formatDuration } from "@lanebook/engine";
+import type { GraphEdge, GraphNode, Lane, Span, WorkflowGraph } from "../graph/model.ts";
+import { groupBy } from "../graph/order.ts";
+
+/** Times are milliseconds from the start of the timeline. */
+export interface Bar {
+  node: GraphNode;
+  span: Span;
+  start: number;
+  end: number;
+}
+
+export interface Track {
+  lane: Lane;
+  /** How many lanes it is nested in. */
+  depth: number;
+  bars: Bar[];
+  /** Its duration, and its cost or its tokens. */
+  summary: string;
+}
+
+/** A hairline where work passes from one track to another. Tracks are given by their place. */
+export interface Connector {
+  edge: GraphEdge;
+  from: { track: number; at: number };
+  to: { track: number; at: number };
+}
+
+export interface TimelineLayout {
+  startedAt: number;
+  durationMs: number;
+  /** The main lane first, and each other under the one that it branches from. Lanes that did no work are left out. */
+  tracks: Track[];
+  connectors: Connector[];
+}
+
+function summaryOf({ costUsd, costIncomplete, tokens }: Lane, bars: Bar[]): string {
+  const span =
+    bars.reduce((last, { end }) => Math.max(last, end), 0) -
+    bars.reduce((first, { start }) => Math.min(first, start), Infinity);
+  const spent =
+    costUsd !== undefined
+      ? formatCost(costUsd, costIncomplete)
+      : tokens && formatCount(tokens.input + tokens.output, "token");
+  return [bars.length > 0 && formatDuration(span), spent].filter(Boolean).join(" · ");
+}
+
+/** `now` ends what is still going. By default that is the last moment that the graph knows of. */
+export function layoutTimeline({ lanes, nodes, edges }: WorkflowGraph, now?: number): TimelineLayout {
+  const working = nodes.filter(({ opens, spans }) => !opens && spans && spans.length > 0);
+  const spans = working.flatMap((node) => node.spans ?? []);
+  const startedAt = spans.reduce((first, span) => Math.min(first, span.startedAt), spans[0]?.startedAt ?? 0);
+  const endedAt = spans.reduce((last, span) => Math.max(last, span.endedAt ?? now ?? span.startedAt), startedAt);
+  const barsOf = (node: GraphNode): Bar[] =>
+    (node.spans ?? []).map((span) => ({
+      node,
+      span,
+      start: span.startedAt - startedAt,
+      end: (span.endedAt ?? endedAt) - startedAt,
+    }));
+
+  const byLane = groupBy(working, ({ lane }) => lane);
+  const [main, ...others] = lanes;
+  const branches = groupBy(others, ({ parent }) => parent ?? main?.id);
+  const tracks: Track[] = [];
+  const stack = main ? [{ lane: main, depth: 0 }] : [];
+  for (let next = stack.pop(); next; next = stack.pop()) {
+    const { lane, depth } = next;
+    const bars = byLane.get(lane.id)?.flatMap(barsOf) ?? [];
+    if (bars.length > 0 || lane === main) tracks.push({ lane, depth, bars, summary: summaryOf(lane, bars) });
+    for (const branch of branches.get(lane.id)?.toReversed() ?? []) stack.push({ lane: branch, depth: depth + 1 });
+  }
+
+  const places = new Map(tracks.map(({ lane }, place) => [lane.id, place]));
+  const byId = new Map(nodes.map((node) => [node.id, node]));
+  const connectors = edges.flatMap((edge): Connector[] => {
+    const [source, target] = [byId.get(edge.from), byId.get(edge.to)];
+    const [from, to] = [places.get(source?.lane ?? ""), places.get(target?.lane ?? "")];
+    const [left, reached] = [source && barsOf(source).at(-1), target && barsOf(target)[0]];
+    if (edge.kind === "data" || from === undefined || to === undefined || from === to || !left || !reached) return [];
+    return [
+      { edge, from: { track: from, at: Math.min(left.end, reached.start) }, to: { track: to, at: reached.start } },
+    ];
+  });
+  return { startedAt, durationMs: Math.max(1, endedAt - startedAt), tracks, connectors };
+}
+
+const TICK_STEPS = [
+  1,
+  2,
+  5,
+  10,
+  20,
+  50,
+  100,
+  200,
+  500,
+  ...[1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 21_600, 43_200].map((s) => s * 1000),
+];
+const DAY_MS = 86_400_000;
+
+/** At most `count` round times from `start` to `end`. */
+export function ticksBetween(start: number, end: number, count: number): { at: number; label: string }[] {
+  const least = (end - start) / Math.max(1, count - 1);
+  const step = TICK_STEPS.find((ms) => ms >= least) ?? Math.ceil(least / DAY_MS) * DAY_MS;
+  const first = Math.ceil(start / step);
+  return Array.from({ length: Math.max(0, Math.floor(end / step) - first + 1) }, (_, index) => {
+    const at = (first + index) * step;
+    return { at, label: at === 0 ? "0" : formatDuration(at) };
+  });
+}
