@@ -18,6 +18,8 @@ export interface Dollar {
 export interface BashReading {
   dollars: Dollar[];
   exported: string[];
+  /** Places where unseen spaces change what runs. */
+  slips: { type: "continuation" | "delimiter"; start: number; end: number }[];
 }
 
 interface Frame {
@@ -66,12 +68,13 @@ const PREFIXES = new Set([
 export function readBash(code: string): BashReading {
   const reader = new BashReader(code);
   reader.run();
-  return { dollars: reader.dollars, exported: [...reader.exported] };
+  return { dollars: reader.dollars, exported: [...reader.exported], slips: reader.slips };
 }
 
 class BashReader {
   readonly dollars: Dollar[] = [];
   readonly exported = new Set<string>();
+  readonly slips: BashReading["slips"] = [];
   readonly #code: string;
   readonly #outer: Frame[] = [];
   #frame: Frame;
@@ -92,7 +95,7 @@ class BashReader {
         continue;
       }
       const character = this.#code.charAt(this.#at);
-      if (character === "\\") this.#at += 2;
+      if (character === "\\") this.#readEscape();
       else if (character === "$") this.#readDollar();
       else if (character === "`" && frame.type === "backticks") this.#pop(1);
       else if (character === "`") this.#push("backticks", 1);
@@ -131,6 +134,12 @@ class BashReader {
   #evaluated(): Dollar["evaluated"] {
     const { command, evaluated } = this.#frame;
     return command === "eval" ? "eval" : command === "let" ? "arithmetic" : evaluated;
+  }
+
+  #readEscape(): void {
+    const spaces = this.#frame.quoted ? undefined : matchAt(/\\[ \t]+(?=\n)/y, this.#code, this.#at);
+    if (spaces) this.slips.push({ type: "continuation", start: this.#at, end: this.#at + spaces.length });
+    this.#at += 2;
   }
 
   #readDollar(): void {
@@ -250,12 +259,15 @@ class BashReader {
     const { limit } = this.#frame;
     // Each level reads the rest of the script again.
     if (this.#outer.length > DEEPEST_HEREDOC) return [limit, limit];
+    let padded: BashReading["slips"][number] | undefined;
     for (let start = this.#at, end = start; start < limit; start = end + 1) {
       end = this.#code.indexOf("\n", start);
       if (end < 0) end = limit;
       const line = this.#code.slice(start, end);
       if ((stripsTabs ? line.replace(/^\t+/, "") : line) === delimiter) return [start, end + 1];
+      if (line.trim() === delimiter) padded ??= { type: "delimiter", start, end };
     }
+    if (padded) this.slips.push(padded);
     return [limit, limit];
   }
 }

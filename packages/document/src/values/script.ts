@@ -29,14 +29,21 @@ interface Edit {
 /** Commands that hand their quoted text to something that expands it later, from the environment. */
 const EXPANDS_LATER = /^(?:(?:ba|z|da)?sh|trap|envsubst|eval|xargs|find|watch|timeout|env)$/;
 
+const SLIPS = {
+  continuation: "A space follows this backslash, so bash would run the next line as a command of its own.",
+  delimiter: "With spaces beside it this does not end the heredoc, so the rest of the script would not run.",
+};
+
 /** Renames each reference that bash cannot spell to a variable, so that no value ever becomes script text. */
 export function readBashScript(excerpt: Excerpt, scope: Scope): ReadScript {
   const { text } = excerpt;
   const script: Script = { interpreter: "bash", code: text, variables: [], exported: [] };
   const references: Reference[] = [];
-  if (!text.includes("$") && !text.includes("export")) return { script, references };
+  if (!/[$\\]|<<|export/.test(text)) return { script, references };
 
-  const { dollars, exported } = readBash(text);
+  const { dollars, exported, slips } = readBash(text);
+  for (const { type, start, end } of slips)
+    scope.report.error("stray-space", excerpt.locate(start, end), SLIPS[type], "Remove the spaces.");
   const names = new Map<string, string>();
   const variableFor = (reference: Reference, fallback?: string) => {
     const key = JSON.stringify([

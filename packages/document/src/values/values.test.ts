@@ -74,6 +74,8 @@ describe("in bash", () => {
 
   test.each([
     ["echo ${run-tets.output}", "unknown-reference ${run-tets.output}"],
+    ["rm -r \\ \n  build", "stray-space \\"],
+    ["cat <<E\ntext\nE \ndeploy", "stray-space E"],
     ["echo ${a.ouput}", "unknown-reference ${a.ouput}"],
     ["echo ${item.name}", "unknown-reference ${item.name}"],
     ["echo ${a.lines[@]}", "bad-reference ${a.lines[@]}"],
