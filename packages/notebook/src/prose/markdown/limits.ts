@@ -2,7 +2,7 @@ import type { Construct, Extension, State, TokenizeContext } from "micromark-uti
 
 /** The parser's time grows with the square of the marks in one paragraph, so later ones are left as text. */
 const MARKS_PER_PARAGRAPH = 500;
-const MARKS = "*_~[]`<";
+const MARKS = "*_~[]<";
 
 const MAX_NESTING = 24;
 const MAX_INDENT = 160;
