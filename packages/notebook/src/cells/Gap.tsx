@@ -3,7 +3,7 @@ import type { Spot } from "../app/overlay.ts";
 import { useDocument } from "../document/context.ts";
 import type { ProseNode } from "../document/outline.ts";
 import type { Focus } from "../document/store.ts";
-import { Markdown } from "../prose/index.ts";
+import { ProseBlock } from "../prose/ProseBlock.tsx";
 import { classes } from "../ui/classes.ts";
 import { useBlockFocus } from "./elements.ts";
 import { openInsertMenu } from "./insertion.ts";
@@ -30,7 +30,7 @@ export const Gap = memo(function Gap({ node, focus, selected }: GapProps) {
       tabIndex={focus && -1}
     >
       {open && <Adder spot={{ key, offset: 0 }} />}
-      {open && <Markdown source={text} />}
+      {open && <ProseBlock blockKey={key} text={text} focus={focus} />}
       <Problems problems={problems} />
       <Adder spot={{ key }} />
     </div>

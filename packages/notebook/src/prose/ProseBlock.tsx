@@ -1,0 +1,122 @@
+import "./prose.css";
+import { SquareTerminal } from "lucide-react";
+import { type KeyboardEvent, type MouseEvent, type ReactNode, useState, useSyncExternalStore } from "react";
+import { fenceToCell } from "../cells/insertion.ts";
+import { useDocument } from "../document/context.ts";
+import type { Focus } from "../document/store.ts";
+import { Button } from "../ui/Button.tsx";
+import { loadable, whenIdle } from "../ui/loadable.tsx";
+import { readSelection } from "./caret.ts";
+import { definitionsOf } from "./definitions.ts";
+import { runnableFenceAt } from "./fences.ts";
+import { followLink } from "./following.ts";
+import { aimedAt, earlyKeys } from "./handover.ts";
+import { Markdown } from "./markdown/Markdown.tsx";
+import { NO_DEFINITIONS } from "./markdown/parse.ts";
+
+const editing = loadable(() => import("./editor/ProseEditor.tsx"));
+whenIdle(editing.load);
+
+interface ProseBlockProps {
+  blockKey: string;
+  text: string;
+  focus?: Focus;
+}
+
+/** A run of prose: plain markup, and an editor that looks the same while it has the focus. */
+export function ProseBlock({ blockKey, text, focus }: ProseBlockProps): ReactNode {
+  const doc = useDocument();
+  const [fence, setFence] = useState<{ top: number; offset: number }>();
+  const still = <StaticProse text={text} />;
+
+  function onClick(event: MouseEvent<HTMLElement>): void {
+    const target = event.target as Element;
+    const markup = target.closest(".markdown");
+    if (focus?.editing || target.closest("button")) return;
+    const selection = markup ? readSelection(markup) : undefined;
+    const href = target.closest("a")?.getAttribute("href");
+    if (href && selection?.anchor === selection?.focus) {
+      if (event.ctrlKey || event.metaKey) return;
+      event.preventDefault();
+      return followLink(href);
+    }
+    // A selection that reaches into other blocks is for copying.
+    if (!selection && getSelection()?.isCollapsed === false) return;
+    const caret = { x: event.clientX, y: event.clientY };
+    if (selection) aimedAt.set(caret, selection);
+    doc.focusBlock(blockKey, caret);
+  }
+
+  function offerCell(event: MouseEvent<HTMLElement>): void {
+    const target = event.target as Element;
+    if (target.closest("button")) return;
+    const code = target.closest<HTMLElement>(".markdown-code");
+    const offset = code ? runnableFenceAt(code, text) : undefined;
+    setFence(code && offset !== undefined ? { top: code.offsetTop, offset } : undefined);
+  }
+
+  return (
+    // The keyboard reaches prose through the notebook's own keys.
+    <div
+      className="prose"
+      data-prose
+      role="presentation"
+      onClick={onClick}
+      onMouseOver={offerCell}
+      onMouseLeave={() => setFence(undefined)}
+      onKeyDown={() => setFence(undefined)}
+    >
+      {focus?.editing ? <Editable blockKey={blockKey} focus={focus} fallback={still} /> : still}
+      {fence && (
+        <Button
+          small
+          icon={SquareTerminal}
+          className="fence-offer"
+          style={{ top: fence.top }}
+          onClick={() => {
+            setFence(undefined);
+            fenceToCell(doc, blockKey, fence.offset);
+          }}
+        >
+          Make it a cell
+        </Button>
+      )}
+    </div>
+  );
+}
+
+const neverChanges = () => () => {};
+
+function StaticProse({ text }: { text: string }): ReactNode {
+  const doc = useDocument();
+  // Most prose has no links, and need not listen to every key press in the document.
+  const linked = text.includes("]");
+  const subscribe = linked ? doc.subscribe : neverChanges;
+  const definitions = useSyncExternalStore(subscribe, () => (linked ? definitionsOf(doc.getState()) : NO_DEFINITIONS));
+  const base = useSyncExternalStore(subscribe, () => doc.getState().path);
+  return <Markdown source={text} base={base} definitions={definitions} />;
+}
+
+interface EditableProps {
+  blockKey: string;
+  focus: Focus;
+  fallback: ReactNode;
+}
+
+function Editable({ fallback, ...props }: EditableProps): ReactNode {
+  const module = editing.use();
+  if (module) return <module.ProseEditor {...props} />;
+
+  function keep(event: KeyboardEvent): void {
+    if (event.ctrlKey || event.metaKey || !/^(?:.|Enter|Backspace|Delete)$/u.test(event.key)) return;
+    event.preventDefault();
+    earlyKeys.push(event.key);
+  }
+  return (
+    <div data-own-keys role="presentation" tabIndex={-1} ref={takeFocus} onKeyDown={keep}>
+      {fallback}
+    </div>
+  );
+}
+
+const takeFocus = (element: HTMLElement | null) => element?.focus({ preventScroll: true });

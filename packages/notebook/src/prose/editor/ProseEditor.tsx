@@ -1,0 +1,83 @@
+import {
+  $getRoot,
+  CONTROLLED_TEXT_INSERTION_COMMAND,
+  DELETE_CHARACTER_COMMAND,
+  INSERT_PARAGRAPH_COMMAND,
+  type LexicalEditor,
+} from "lexical";
+import { type ReactNode, useLayoutEffect, useRef, useState } from "react";
+import { useDocument } from "../../document/context.ts";
+import type { Focus } from "../../document/store.ts";
+import { aimedAt, earlyKeys } from "../handover.ts";
+import { type Binding, UNWRITTEN } from "./binding.ts";
+import { FormatBar } from "./FormatBar.tsx";
+import { $caret } from "./nodes.ts";
+import { startEditor, toggleTaskAt } from "./setup.ts";
+import { $afterTyping } from "./shortcuts.ts";
+
+function placeCaret(binding: Binding, caret: Focus["caret"]): void {
+  const { editor } = binding;
+  const root = editor.getRootElement();
+  root?.focus({ preventScroll: true });
+  if (typeof caret === "object") {
+    binding.select(aimedAt.get(caret) ?? { anchor: Infinity, focus: Infinity });
+    toggleTaskAt(binding, caret.x, caret.y);
+    return;
+  }
+  if (typeof caret === "number") binding.selectOffset(caret);
+  else if (caret === undefined) editor.focus();
+  else
+    editor.update(() => $getRoot()[caret === "end" ? "selectEnd" : "selectStart"](), {
+      discrete: true,
+      tag: UNWRITTEN,
+    });
+  const node = getSelection()?.focusNode;
+  (node instanceof Element ? node : node?.parentElement)?.scrollIntoView({ block: "nearest" });
+}
+
+function press(editor: LexicalEditor, key: string): void {
+  if (key === "Enter") editor.dispatchCommand(INSERT_PARAGRAPH_COMMAND, undefined);
+  else if (key === "Backspace" || key === "Delete") editor.dispatchCommand(DELETE_CHARACTER_COMMAND, key !== "Delete");
+  else editor.dispatchCommand(CONTROLLED_TEXT_INSERTION_COMMAND, key);
+}
+
+export function ProseEditor({ blockKey, focus }: { blockKey: string; focus: Focus }): ReactNode {
+  const doc = useDocument();
+  const root = useRef<HTMLDivElement>(null);
+  const [binding, setBinding] = useState<Binding>();
+
+  useLayoutEffect(() => {
+    if (!root.current) return undefined;
+    const started = startEditor(root.current, doc, blockKey);
+    setBinding(started.binding);
+    return started.stop;
+  }, [doc, blockKey]);
+
+  useLayoutEffect(() => {
+    if (!binding) return;
+    placeCaret(binding, focus.caret);
+    for (const key of earlyKeys.splice(0)) {
+      const $press = () => {
+        press(binding.editor, key);
+        const caret = key.length === 1 && $caret();
+        if (caret) $afterTyping(caret, binding.surroundings);
+      };
+      binding.editor.update($press, { discrete: true });
+    }
+  }, [binding, focus]);
+
+  return (
+    <>
+      <div
+        ref={root}
+        className="markdown"
+        contentEditable
+        role="textbox"
+        aria-multiline
+        aria-label="Text"
+        tabIndex={0}
+      />
+      {binding && <FormatBar binding={binding} />}
+    </>
+  );
+}
