@@ -1,6 +1,6 @@
 import { readFile, realpath } from "node:fs/promises";
 import { relative, resolve, sep } from "node:path";
-import { type CallRecord, EDIT_TOOLS, toolSubject } from "@lanebook/engine";
+import { type CallRecord, EDIT_TOOLS, type Progress, toolSubject } from "@lanebook/engine";
 import type { Changes, Snapshot } from "./snapshot.ts";
 
 const READING_TOOLS = new Set(["Read", "Grep", "Glob", "WebFetch", "WebSearch", "ToolSearch", "AskUserQuestion"]);
@@ -13,17 +13,26 @@ const LONGEST_DIFF = 200_000;
 export const onlyReads = (tools: string[] | undefined): boolean =>
   tools?.every((tool) => READING_TOOLS.has(tool)) ?? false;
 
-/** What these tool calls changed, cut to a size that one event can carry. */
-export async function changesBy(calls: CallRecord[], snapshot: Snapshot, cwd: string): Promise<Changes | undefined> {
+/** What these tool calls changed, for the attempt to report. */
+export async function changesBy(calls: CallRecord[], snapshot: Snapshot, cwd: string): Promise<Progress[]> {
   const acting = calls.filter(({ tool, denied }) => !denied && !READING_TOOLS.has(tool) && !NEUTRAL_TOOLS.has(tool));
   const edited = await editedFiles(acting, cwd);
   const { top } = snapshot;
-  const inTree = [...edited.keys()].filter((path) => path.startsWith(top + sep));
+  const inTree = [...edited.keys()].flatMap((path) => (top && path.startsWith(top + sep) ? relative(top, path) : []));
   // Cells that run at once share the tree, so all of it is compared only where a command may have changed any file.
   const ranCommands = acting.some(({ tool }) => !EDIT_TOOLS.has(tool));
   const compared = ranCommands || inTree.length > 0 ? await snapshot.changes(ranCommands ? [] : inTree) : undefined;
-  const { files, diff } = compared ?? (await compareEdits(edited, cwd));
-  if (files.length === 0) return undefined;
+  const changes = compared ?? (await compareEdits(edited, cwd));
+  const reports: Progress[] = [];
+  if (changes.files.length > 0) reports.push({ type: "agent", event: { type: "files-changed", ...bounded(changes) } });
+  if (top && ranCommands && !compared) {
+    reports.push({ type: "warning", message: "git could not tell which files its commands changed" });
+  }
+  return reports;
+}
+
+/** The cut falls between lines, where it cannot halve a secret. */
+function bounded({ files, diff }: Changes): Changes {
   if (files.length <= MOST_FILES && diff.length <= LONGEST_DIFF) return { files, diff };
   const wholeLines = diff.slice(0, diff.lastIndexOf("\n", LONGEST_DIFF) + 1);
   return { files: files.slice(0, MOST_FILES), diff: `${wholeLines}… cut here; ${files.length} files changed in all\n` };

@@ -4,21 +4,14 @@ import type { AttemptContext, Secrets } from "../runners/runner.ts";
 import type { Activity } from "./activity.ts";
 import { nobodyToAsk, questionFor, responseTo } from "./asking.ts";
 import { ClaudeProcess, type Launch } from "./process.ts";
+import { inGrace, latch } from "./waiting.ts";
 
-/** For each step of winding down: to obey an interrupt, to report the cost, to exit. */
-const GRACE_MS = 3000;
 /** How long a CLI that has answered may stay silent without calling itself idle. */
 const AFTER_ANSWER_MS = 5000;
 /** A subagent's response arrives whole, so minutes of silence can be honest work. */
 const STALL_SECONDS = 600;
+const POLL_MS = 500;
 const KEPT_NOISE_LINES = 10;
-
-const STOPPED: Outcome = { status: "stopped" };
-
-function latch(): { fired: Promise<void>; fire(): void } {
-  let fire = (): void => {};
-  return { fired: new Promise((resolve) => (fire = resolve)), fire };
-}
 
 export interface Surroundings {
   context: AttemptContext;
@@ -49,30 +42,47 @@ export class Conversation {
     this.#cli = new ClaudeProcess(launch, {
       message: (message) => this.#receive(message),
       noise: (line) => this.#hear(line),
+      unreadable: (error) =>
+        this.#stop(finalFailure("claude-protocol", `Lanebook cannot read what this Claude Code sends (${error})`)),
     });
   }
 
-  /** The prompt waits for `ready`, while the CLI starts. Resolves once no process is left. */
-  async hold(ready: Promise<unknown>): Promise<Omit<Ending, "mask">> {
+  /** Resolves once it has answered, died or been halted. The prompt waits for `ready`, while the CLI starts. */
+  async hold(ready: Promise<unknown>): Promise<void> {
     const cli = this.#cli;
     const { signal } = this.around.context;
-    const stop = () => this.#stop(STOPPED);
+    const stop = () => this.#stop({ status: "stopped" });
     signal.addEventListener("abort", stop);
-    try {
-      this.#watch();
-      // A fork starts with the totals of the conversation so far, which are not this cell's.
-      const prepared = Promise.all([ready, this.#checkAgent(), this.task.fork && cli.requestUsage()]);
-      await Promise.race([prepared, this.#halted.fired, cli.exited]);
-      if (!this.#halt) {
-        cli.prompt(this.task.prompt);
-        await this.#converse();
+    // Nothing marks the end of a subagent's response, which is when the cost rises.
+    const polling = setInterval(() => this.reader.runningSubagents.length > 0 && this.#pollUsage(), POLL_MS);
+    this.#watch();
+    // A fork starts with the totals of the conversation so far, which are not this cell's.
+    const prepared = Promise.all([ready, this.#checkAgent(), this.task.fork && cli.requestUsage()]);
+    await Promise.race([prepared, this.#halted.fired, cli.exited]);
+    if (!this.#halt) await this.#converse();
+    clearInterval(polling);
+    signal.removeEventListener("abort", stop);
+  }
+
+  /** Resolves once no process is left. */
+  async end(): Promise<Omit<Ending, "mask">> {
+    const { reader } = this;
+    const cli = this.#cli;
+    if (reader.answered) {
+      for (const command of reader.runningCommands.values()) {
+        const shown = oneLine(this.around.secrets.mask(command));
+        this.around.activity.report({
+          type: "warning",
+          message: `ended a background command that was still running: ${shown}`,
+        });
       }
-    } finally {
-      signal.removeEventListener("abort", stop);
-      await cli.end();
-      await inGrace(cli.drained);
-      clearTimeout(this.#watchdog);
+      // It saves the conversation as it exits, which `continue` needs. Unless signalled, it waits for those commands.
+      if (reader.runningCommands.size > 0) cli.terminate();
+      else cli.endInput();
+      await inGrace(cli.exited);
     }
+    await cli.end();
+    clearTimeout(this.#watchdog);
     return { halt: this.#halt, exit: (await inGrace(cli.exited)) ?? "hung", stderr: this.#noise.join("\n") };
   }
 
@@ -88,6 +98,7 @@ export class Conversation {
   async #converse(): Promise<void> {
     const { reader } = this;
     const cli = this.#cli;
+    cli.prompt(this.task.prompt);
     // The end of a background command can wake it again just as it has gone idle.
     do {
       await Promise.race([this.#over.fired, this.#halted.fired, cli.exited]);
@@ -95,15 +106,6 @@ export class Conversation {
       if (this.#halt && !reader.answered) await this.#interrupt();
       await inGrace(Promise.race([cli.requestUsage(), cli.exited]));
     } while (!reader.answered && !this.#halt && cli.isRunning);
-    if (!reader.answered) return;
-    for (const command of reader.runningCommands.values()) {
-      const message = `ended a background command that was still running: ${oneLine(this.around.secrets.mask(command))}`;
-      this.around.activity.report({ type: "warning", message });
-    }
-    // It saves the conversation as it exits, which `continue` needs. It would wait for those commands, unless signalled.
-    if (reader.runningCommands.size > 0) cli.terminate();
-    else cli.endInput();
-    await inGrace(cli.exited);
   }
 
   /** Unlike a signal, this leaves it able to say what it has spent. */
@@ -171,15 +173,8 @@ export class Conversation {
   }
 }
 
-/** The cost rises when a response ends. Only the main agent's end is announced, so a subagent's is told by what follows. */
 function mayFollowResponse(message: CliMessage): boolean {
   if (message.type === "stream_event") return message.event.type === "message_stop";
   if (message.type === "system") return message.subtype === "task_notification";
   return (message.type === "assistant" || message.type === "user") && message.agent_id !== undefined;
-}
-
-async function inGrace<Value>(promise: Promise<Value>): Promise<Value | undefined> {
-  let timer: NodeJS.Timeout | undefined;
-  const late = new Promise<undefined>((resolve) => (timer = setTimeout(() => resolve(undefined), GRACE_MS)));
-  return Promise.race([promise, late]).finally(() => clearTimeout(timer));
 }

@@ -1,7 +1,8 @@
 import type { ChildProcessWithoutNullStreams } from "node:child_process";
-import { createInterface } from "node:readline";
+import type { Readable } from "node:stream";
 import type { CliMessage, ControlResponse } from "@lanebook/engine";
 import { type GuardedProcess, spawnGuarded } from "../processes/spawn.ts";
+import { inGrace } from "./waiting.ts";
 
 export interface Launch {
   executable: string;
@@ -14,14 +15,15 @@ export interface Listener {
   message(message: CliMessage): void;
   /** A line that is no part of the protocol: standard error, or a wrapper script's own output. */
   noise(line: string): void;
+  /** A message that we know by name has a shape that we do not. */
+  unreadable(error: unknown): void;
 }
 
 /** One Claude Code process, and its control protocol. */
 export class ClaudeProcess {
   /** Resolves with words such as "exited with 1". A command that it started may still hold its output open. */
   readonly exited: Promise<string>;
-  /** All that it wrote has been read. */
-  readonly drained: Promise<unknown>;
+  readonly #drained: Promise<unknown>;
   readonly #guarded: GuardedProcess;
   readonly #child: ChildProcessWithoutNullStreams;
   readonly #awaited = new Map<string, (response: ControlResponse) => void>();
@@ -34,15 +36,19 @@ export class ClaudeProcess {
       child.on("error", (error: NodeJS.ErrnoException) => resolve(`could not be started (${error.code})`));
       child.on("exit", (code, signal) => resolve(signal ? `was ended by ${signal}` : `exited with ${code}`));
     });
-    this.drained = new Promise((resolve) => child.on("close", resolve));
+    this.#drained = new Promise((resolve) => child.on("close", resolve));
     // Its exit explains a broken pipe better than the pipe does.
     child.stdin.on("error", () => {});
-    createInterface({ input: child.stderr }).on("line", listener.noise);
-    createInterface({ input: child.stdout }).on("line", (line) => {
+    readLines(child.stderr, listener.noise);
+    readLines(child.stdout, (line) => {
       const message = parse(line);
       if (!message) return listener.noise(line);
-      listener.message(message);
-      if (message.type === "control_response") this.#settle(message.response);
+      try {
+        listener.message(message);
+        if (message.type === "control_response") this.#settle(message.response);
+      } catch (error) {
+        listener.unreadable(error);
+      }
     });
   }
 
@@ -83,9 +89,11 @@ export class ClaudeProcess {
     this.#child.kill();
   }
 
-  /** Ends it and all that it started. */
-  end(): Promise<void> {
-    return this.#guarded.end();
+  /** Ends it and all that it started, and reads the last of what it wrote. */
+  async end(): Promise<void> {
+    await this.#guarded.end();
+    await inGrace(this.#drained);
+    for (const stream of this.#child.stdio) stream?.destroy();
   }
 
   #send(message: object): void {
@@ -96,6 +104,18 @@ export class ClaudeProcess {
     this.#awaited.get(response.request_id)?.(response);
     this.#awaited.delete(response.request_id);
   }
+}
+
+/** Unlike `readline`, which on newer Nodes also breaks at U+2028, a character that JSON may hold unescaped. */
+function readLines(stream: Readable, onLine: (line: string) => void): void {
+  let partial = "";
+  stream.setEncoding("utf8").on("data", (text: string) => {
+    const lines = text.split("\n");
+    lines[0] = partial + lines[0];
+    partial = lines.pop() ?? "";
+    for (const line of lines) onLine(line);
+  });
+  stream.on("end", () => partial && onLine(partial));
 }
 
 function parse(line: string): CliMessage | undefined {

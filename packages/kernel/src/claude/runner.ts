@@ -107,14 +107,17 @@ async function attempt(
   const activity = new Activity(context, secrets);
   const snapshot = new Snapshot(launch.cwd, launch.env);
   const conversation = new Conversation(task, launch, { context, activity, secrets });
+  const { reader } = conversation;
   const taken = onlyReads(task.tools) ? Promise.resolve() : snapshot.take(context.signal);
   try {
-    const ending = await conversation.hold(taken);
-    const { reader } = conversation;
+    await conversation.hold(taken);
+    const ended = conversation.end();
+    // Once it has answered it changes no more, so the files are compared while it exits.
+    if (!reader.answered) await ended;
+    const [ending, changes] = await Promise.all([ended, changesBy([...reader.calls.values()], snapshot, launch.cwd)]);
     activity.endText();
     if (reader.session) activity.report({ type: "usage", usage: reader.finalUsage() });
-    const changes = await changesBy([...reader.calls.values()], snapshot, launch.cwd);
-    if (changes) activity.report({ type: "agent", event: { type: "files-changed", ...changes } });
+    for (const report of changes) activity.report(report);
     const { outcome, warnings } = judge(
       reader,
       { ...shape, allow: task.allow, budgetUsd: task.budgetUsd },
@@ -124,6 +127,7 @@ async function attempt(
     return outcome;
   } finally {
     activity.close();
-    await taken.finally(() => snapshot.dispose());
+    await taken;
+    snapshot.dispose();
   }
 }
