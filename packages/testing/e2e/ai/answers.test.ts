@@ -133,13 +133,16 @@ describe.concurrent("an AI cell", () => {
 
   test("records the files that it changed, and leaves the repository as it was", async () => {
     const script = {
-      Change: [{ tools: [writeFile("new é.txt", "a\nb\n"), bash("echo more >> dirty.txt; rm gone.txt")] }],
+      Change: [
+        { tools: [writeFile("new é.txt", "a\nb\n"), bash("echo more >> dirty.txt; rm gone.txt; echo >> big.csv")] },
+      ],
     };
     const files = { "dirty.txt": "one\n", "gone.txt": "x\n", "mine.txt": "x\n" };
     await using project = await aiProject(script, files, { git: true });
     project.write("dirty.txt", "one\ntwo\n");
     project.write("mine.txt", "staged\n");
     project.git("add", "mine.txt");
+    for (const name of ["big.csv", "untouched.csv"]) project.write(name, "x".repeat(2_000_000));
     const state = () => [project.git("ls-files", "--stage"), project.git("count-objects")];
     const before = state();
     await project.run(ai("change allow=Write,Bash", "Change things."));
@@ -148,9 +151,20 @@ describe.concurrent("an AI cell", () => {
       { path: "dirty.txt", added: 1, removed: 0 },
       { path: "gone.txt", added: 0, removed: 1 },
       { path: "new é.txt", added: 2, removed: 0 },
+      { path: "big.csv", added: 0, removed: 0 },
     ]);
     expect(diff).toContain(" two\n+more\n");
     expect(state()).toEqual(before);
+  });
+
+  test("records only its own edits while another cell works in the same tree", async () => {
+    const script = {
+      Change: async () => (await project.waitForFile("other.txt"), { tools: [writeFile("own.txt", "a\n")] }),
+    };
+    await using project = await aiProject(script, { "src/keep": "" }, { git: true });
+    void project.api.requested("Change").then(() => project.write("other.txt", "b\n"));
+    await project.run(ai("change permissions=acceptEdits cwd=src", "Change things."));
+    expect(project.activity().at(-1).files).toEqual([{ path: "src/own.txt", added: 1, removed: 0 }]);
   });
 
   test("records its edits outside a repository too", async () => {

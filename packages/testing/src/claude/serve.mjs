@@ -1,13 +1,11 @@
 // Serves the stand-in API until it is stopped, and prints the variables that point Lanebook at it, on one line.
 // Usage: node packages/testing/src/claude/serve.mjs [SCRIPT.yaml]
 import { readFileSync } from "node:fs";
-import { fileURLToPath } from "node:url";
-import { runnerImport } from "vite";
 import { parse } from "yaml";
+import { startStandIn } from "./load.mjs";
 
-const { module } = await runnerImport(fileURLToPath(new URL("stand-in.ts", import.meta.url)));
 const [file] = process.argv.slice(2);
-const { env } = await module.startStandIn(file ? parse(readFileSync(file, "utf8")) : {});
+const { env } = await startStandIn(file ? parse(readFileSync(file, "utf8")) : {});
 console.log(
   Object.entries(env)
     .map(([name, value]) => `${name}=${value}`)
