@@ -7,6 +7,8 @@ export { pastOf, resultsToDiscard } from "./planning/past.ts";
 export { type Plan, type PlannedCell, planRun } from "./planning/plan.ts";
 export { answerProblem } from "./run/answers.ts";
 export type * from "./scheduler/protocol.ts";
+export { chooseCells } from "./scheduler/selection.ts";
+export { follow as followPath, parseJson, textOf as valueText, type Value } from "./values/value.ts";
 export { Scheduler } from "./scheduler/scheduler.ts";
 export { DEFAULT_AI_CONCURRENCY, DEFAULT_CONCURRENCY } from "./scheduler/slots.ts";
 export type * from "./run/events.ts";

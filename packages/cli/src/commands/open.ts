@@ -1,8 +1,8 @@
 import { spawn } from "node:child_process";
-import { existsSync, realpathSync, statSync } from "node:fs";
-import { dirname, join, relative } from "node:path";
-import { findProject, type Refusal } from "@lanebook/kernel";
-import { type RunningServer, startServer } from "@lanebook/kernel/server";
+import { statSync } from "node:fs";
+import { join, relative } from "node:path";
+import { findPipeline, findProject, type Refusal } from "@lanebook/kernel";
+import { onlyWaits, type RunningServer, startServer } from "@lanebook/kernel/server";
 import { type Ending, EXIT, isRefusal, refuse } from "../command.ts";
 import { print, printError } from "../output/streams.ts";
 
@@ -28,23 +28,28 @@ export async function open(path: string | undefined, { port, browser }: OpenOpti
   if (browser) launchBrowser(address(server.gate.issueTicket()));
 
   await stopAsked;
+  const { runs } = server.kernel;
+  for (const signal of STOP_SIGNALS) process.on(signal, () => runs.cancelAll());
+  for (const run of runs.going()) {
+    printError(
+      onlyWaits(run)
+        ? `Run ${run.id} of ${run.name} is parked until it has its answer.`
+        : `Cancelling run ${run.id} of ${run.name}. Ctrl-C again stops its clean-up too.`,
+    );
+  }
   await server.close();
   return EXIT.succeeded;
 }
 
-function locate(path: string): { project: string; file?: string } | Refusal {
-  const found = [path, join(findProject("."), ".claude/pipelines", `${path}.md`)].find(existsSync);
-  if (!found) {
-    return refuse(
-      "no-such-file",
-      `"${path}" is not a command, a file, a folder or a pipeline`,
-      'See "lanebook --help".',
-    );
+function locate(given: string): { project: string; file?: string } | Refusal {
+  if (statSync(given, { throwIfNoEntry: false })?.isDirectory()) return { project: findProject(given) };
+  const found = findPipeline(given, process.cwd());
+  if (isRefusal(found)) {
+    if (/[./]/.test(given) || found.problems.some(({ fix }) => fix.startsWith("Did you mean"))) return found;
+    return refuse("usage", `"${given}" is not a command, a folder or a pipeline`, 'See "lanebook --help".');
   }
-  if (statSync(found).isDirectory()) return { project: findProject(found) };
-  const file = realpathSync.native(found);
-  const project = findProject(dirname(file));
-  return { project, file: relative(project, file) };
+  const project = findProject(found.path);
+  return { project, file: relative(project, found.path) };
 }
 
 async function listen(project: string, port: number | undefined): Promise<RunningServer | Refusal> {

@@ -1,4 +1,9 @@
 export type { ErrorBody } from "./errors.ts";
+export type { LogMatches, LogWindow } from "./logs/rows.ts";
+export type { ProjectRun, RunNews } from "./runs/feed.ts";
+export { type Holdings, onlyWaits } from "./runs/hosted.ts";
+export type { Complaint, Launch } from "./runs/launch.ts";
+export type { TerminalInput } from "./runs/routes.ts";
 export type { Api } from "./routes.ts";
 export { type RunningServer, type ServerOptions, startServer } from "./start.ts";
 export type * from "./topics.ts";

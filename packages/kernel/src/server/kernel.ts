@@ -1,10 +1,16 @@
+import type { Store } from "../store/store.ts";
+import type { RunFeed } from "./runs/feed.ts";
+import type { HostedRuns } from "./runs/hosted.ts";
 import type { EventHub } from "./stream/hub.ts";
 
 /** What every feature's routes are given. */
 export interface Kernel {
   /** The project's folder: absolute, with links resolved. */
   readonly project: string;
+  readonly store: Store;
   readonly events: EventHub;
+  readonly runs: HostedRuns;
+  readonly feed: RunFeed;
   /** Runs when the kernel stops, while the notebook can still hear events. */
   onClose(cleanUp: () => unknown): void;
 }

@@ -9,10 +9,15 @@ import { HTTPException } from "hono/http-exception";
 export function confine(project: string, path: string): string {
   if (path.includes("\0")) throw new HTTPException(400, { message: "A path cannot hold a NUL character" });
   const real = resolveLinks(resolve(project, path));
-  if (relative(project, real).split(sep)[0] === "..") {
+  if (!isInside(project, real)) {
     throw new HTTPException(403, { message: `${path} is outside the project, ${project}` });
   }
   return real;
+}
+
+/** Both paths are absolute, with links resolved. */
+export function isInside(project: string, path: string): boolean {
+  return relative(project, path).split(sep)[0] !== "..";
 }
 
 function resolveLinks(path: string): string {

@@ -2,13 +2,21 @@ import { basename } from "node:path";
 import { Hono } from "hono";
 import { fileRoutes } from "./files/routes.ts";
 import type { Kernel } from "./kernel.ts";
+import { logRoutes } from "./logs/routes.ts";
+import { pipelineRoutes } from "./runs/pipeline-routes.ts";
+import { runRoutes } from "./runs/routes.ts";
 import { streamRoutes } from "./stream/routes.ts";
+import { surroundingsRoutes } from "./surroundings.ts";
 
 /** Everything under `/api`, a line for each feature. Keep it one chain: the notebook's client is typed from it. */
 export const apiRoutes = (kernel: Kernel) =>
   new Hono()
     .get("/project", (c) => c.json({ path: kernel.project, name: basename(kernel.project) }))
     .route("/files", fileRoutes(kernel))
+    .route("/pipeline", pipelineRoutes(kernel))
+    .route("/runs", runRoutes(kernel))
+    .route("/logs", logRoutes(kernel))
+    .route("/surroundings", surroundingsRoutes(kernel))
     .route("/stream", streamRoutes(kernel));
 
 export type Api = ReturnType<typeof apiRoutes>;

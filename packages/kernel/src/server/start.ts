@@ -5,9 +5,12 @@ import type { AddressInfo } from "node:net";
 import { createAdaptorServer } from "@hono/node-server";
 import type { Hono } from "hono";
 import { WebSocketServer } from "ws";
+import { openStore } from "../store/store.ts";
 import { createApp } from "./app.ts";
 import { Gate } from "./gate.ts";
 import type { Kernel } from "./kernel.ts";
+import { RunFeed } from "./runs/feed.ts";
+import { HostedRuns } from "./runs/hosted.ts";
 import { EventHub } from "./stream/hub.ts";
 
 /** The browser keeps drafts and settings by port, so the kernel prefers the same few to a random one. */
@@ -17,6 +20,8 @@ export interface ServerOptions {
   project: string;
   /** The folder of the built notebook. */
   pages: string;
+  /** The store's folder, if not the usual one. */
+  home?: string;
   /** 0 picks any free one. */
   port?: number;
 }
@@ -27,37 +32,44 @@ export interface RunningServer {
   gate: Gate;
   app: Hono;
   kernel: Kernel;
+  /** Parks the runs that only wait, cancels the others, and resolves once they have cleaned up. */
   close(): Promise<void>;
 }
 
 /** Rejects with the system's error, such as `EADDRINUSE`, if it cannot listen. */
-export async function startServer({ project, pages, port }: ServerOptions): Promise<RunningServer> {
+export async function startServer({ project, pages, home, port }: ServerOptions): Promise<RunningServer> {
   const sockets = new WebSocketServer({ noServer: true, maxPayload: 1024 * 1024 });
   const server = createAdaptorServer({
     fetch: (request, bindings) => app.fetch(request, bindings),
     websocket: { server: sockets },
   }) as Server;
   const cleanUps: (() => unknown)[] = [];
-  const kernel: Kernel = {
-    project: realpathSync.native(project),
-    events: new EventHub(),
-    onClose: (cleanUp) => void cleanUps.push(cleanUp),
-  };
+  const kernel = createKernel(realpathSync.native(project), home, (cleanUp) => void cleanUps.push(cleanUp));
 
   const chosenPort = await listen(server, port === undefined ? [...USUAL_PORTS, 0] : [port]);
   const gate = new Gate(chosenPort);
   const app: Hono = createApp(kernel, gate, pages);
 
   async function close(): Promise<void> {
-    await Promise.all(cleanUps.splice(0).map((cleanUp) => cleanUp()));
+    await Promise.all([kernel.runs.close(), ...cleanUps.splice(0).map((cleanUp) => cleanUp())]);
+    kernel.feed.close();
     kernel.events.publish("kernel-closing", null);
     kernel.events.flush();
     for (const socket of sockets.clients) socket.terminate();
     server.close();
     server.closeAllConnections();
+    kernel.store.close();
   }
 
   return { origin: `http://127.0.0.1:${chosenPort}`, gate, app, kernel, close };
+}
+
+function createKernel(project: string, home: string | undefined, onClose: Kernel["onClose"]): Kernel {
+  const store = openStore(home);
+  const events = new EventHub();
+  const runs = new HostedRuns(store, () => feed.nudge());
+  const feed: RunFeed = new RunFeed({ project, store, events, runs });
+  return { project, store, events, runs, feed, onClose };
 }
 
 async function listen(server: Server, [port, ...others]: number[]): Promise<number> {

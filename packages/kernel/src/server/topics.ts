@@ -1,3 +1,7 @@
+import type { Stamp } from "@lanebook/engine";
+import type { RunNews } from "./runs/feed.ts";
+import type { Holdings } from "./runs/hosted.ts";
+
 /** What the event stream carries, by topic. Each feature adds its own. */
 export interface Topics {
   /** The kernel is about to exit. */
@@ -6,6 +10,11 @@ export interface Topics {
   "files-changed": null;
   "file-moved": { from: string; to: string };
   "pipelines-changed": null;
+  /** A run of this project has moved on, in any process. */
+  run: RunNews;
+  /** A log that somebody has read is now longer. */
+  "log-grew": Stamp;
+  holdings: Holdings;
 }
 
 export type Message = { [Topic in keyof Topics]: { topic: Topic; data: Topics[Topic] } }[keyof Topics];

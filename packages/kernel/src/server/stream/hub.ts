@@ -1,9 +1,7 @@
 import { randomUUID } from "node:crypto";
 import type { Topics } from "../topics.ts";
+import { paced } from "./pace.ts";
 
-const BATCH_MS = 50;
-/** Frames that may follow each other at once after a quiet spell, so that a short run is never held back. */
-const BURST = 8;
 const KEPT_CHARACTERS = 4 * 1024 * 1024;
 
 /** Sends one frame, and calls `done` once the connection has taken it. */
@@ -23,10 +21,9 @@ export class EventHub {
   readonly #epoch = randomUUID();
   readonly #kept = new Map<number, string>();
   readonly #listeners = new Set<Listener>();
+  readonly #scheduleFlush = paced(() => this.flush());
   #next = 0;
   #characters = 0;
-  #flushDue = false;
-  #busyUntil = 0;
 
   publish<Topic extends keyof Topics>(topic: Topic, data: Topics[Topic]): void {
     const message = JSON.stringify({ topic, data });
@@ -63,20 +60,6 @@ export class EventHub {
 
   get #oldest(): number {
     return this.#next - this.#kept.size;
-  }
-
-  #scheduleFlush(): void {
-    if (this.#flushDue) return;
-    this.#flushDue = true;
-    const now = performance.now();
-    this.#busyUntil = Math.max(this.#busyUntil, now) + BATCH_MS;
-    const waitMs = this.#busyUntil - now - BURST * BATCH_MS;
-    const flush = (): void => {
-      this.#flushDue = false;
-      this.flush();
-    };
-    if (waitMs > 0) setTimeout(flush, waitMs).unref();
-    else setImmediate(flush);
   }
 
   #sendTo(listener: Listener): void {

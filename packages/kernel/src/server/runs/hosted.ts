@@ -1,0 +1,125 @@
+import type { Key, RunState } from "@lanebook/engine";
+import { refusal } from "../../project/refusal.ts";
+import type { CellTerminal } from "../../runners/runner.ts";
+import type { LiveRun, PreparedRun, Refusal, RunMessage } from "../../runs/requests.ts";
+import { deliver } from "../../runs/start.ts";
+import type { Store } from "../../store/store.ts";
+
+/** What this kernel has hold of, and which the store therefore does not tell. */
+export interface Holdings {
+  /** Single-cell runs that have ended, and whose processes live on until they are stopped. */
+  lingering: string[];
+  /** The `interactive` cells that can be typed in. */
+  terminals: { run: string; key: Key }[];
+}
+
+interface Hosted {
+  live: LiveRun;
+  terminals: Map<Key, CellTerminal>;
+  /** Never rejects. */
+  ended: Promise<void>;
+}
+
+/** The runs that this process owns. They need no tab: whoever connects later reads them from the store. */
+export class HostedRuns {
+  readonly #store: Store;
+  readonly #onChange: () => void;
+  readonly #going = new Map<string, Hosted>();
+  readonly #lingering = new Set<LiveRun>();
+  #closing = false;
+
+  constructor(store: Store, onChange: () => void) {
+    this.#store = store;
+    this.#onChange = onChange;
+  }
+
+  /** `keepBackground` leaves the run's background cells alive when it ends. */
+  start(prepared: PreparedRun, keepBackground = false): { run: string } | Refusal {
+    if (this.#closing) return refusal("closing", "the kernel is stopping", "Start it again with `lanebook`.");
+    const terminals = new Map<Key, CellTerminal>();
+    const live = prepared.start({
+      canAsk: true,
+      keepBackground,
+      onOutput: this.#onChange,
+      onEvent: (event) => {
+        if (event.type === "cell-ended" || event.type === "attempt-failed") terminals.delete(event.key);
+        this.#onChange();
+      },
+      onTerminal: (key, terminal) => {
+        terminals.set(key, terminal);
+        this.#onChange();
+      },
+    });
+    if ("problems" in live) return live;
+
+    const run = live.state.id;
+    const ended = live.done
+      .catch((error: unknown) => console.error(`Run ${run} could not go on:`, error))
+      .then(() => {
+        if (this.#going.get(run)?.live === live) this.#going.delete(run);
+        if (live.lingers()) this.#lingering.add(live);
+        this.#onChange();
+      });
+    this.#going.set(run, { live, terminals, ended });
+    return { run };
+  }
+
+  /** Gets an answer or a cancel to a run, whichever process owns it. A parked one carries on here. */
+  async send(run: string, message: RunMessage): Promise<{ run: string } | Refusal> {
+    const live = this.#going.get(run)?.live;
+    if (live && message.type === "cancel") return (live.cancel(), { run });
+    if (live && message.type === "answer" && live.answer(message.question, message.answer)) return { run };
+    const outcome = await deliver(this.#store, run, message);
+    if ("delivered" in outcome) return { run };
+    return "problems" in outcome
+      ? outcome
+      : this.start(outcome, this.#store.summary(run)?.selection.only !== undefined);
+  }
+
+  /** Ends what these runs left alive. */
+  async release(which: (state: RunState) => boolean): Promise<void> {
+    await Promise.all([...this.#lingering].filter(({ state }) => which(state)).map((live) => live.release()));
+    this.#onChange();
+  }
+
+  terminal(run: string, key: Key): CellTerminal | undefined {
+    return this.#going.get(run)?.terminals.get(key);
+  }
+
+  holdings(): Holdings {
+    for (const live of this.#lingering) if (!live.lingers()) this.#lingering.delete(live);
+    return {
+      lingering: [...this.#lingering].map(({ state }) => state.id),
+      terminals: [...this.#going].flatMap(([run, { terminals }]) => [...terminals.keys()].map((key) => ({ run, key }))),
+    };
+  }
+
+  going(): RunState[] {
+    return [...this.#going.values()].map(({ live }) => live.state);
+  }
+
+  /** The runs are told at once, so a second call while they clean up stops their `on=always` cells too. */
+  cancelAll(): void {
+    for (const { live } of this.#going.values()) live.cancel();
+  }
+
+  async close(): Promise<void> {
+    this.#closing = true;
+    for (const { live } of this.#going.values()) {
+      if (!onlyWaits(live.state) && !live.state.stopping) live.cancel();
+      live.leave();
+    }
+    await Promise.all([...this.#going.values()].map(({ ended }) => ended));
+    await this.release(() => true);
+  }
+}
+
+/** Whether all that the run is doing is waiting for approvals, so that parking it loses nothing. */
+export function onlyWaits({ questions, instances }: RunState): boolean {
+  const isAtWork = [...instances.values()].some(
+    ({ kind, status, attempts }) =>
+      ["shell", "ai", "git"].includes(kind) &&
+      (status === "running" || (status === "waiting" && attempts.at(-1)?.endedAt === undefined)),
+  );
+  return questions.size > 0 && !isAtWork;
+}

@@ -1,0 +1,36 @@
+import { join } from "node:path";
+import { Hono } from "hono";
+import * as z from "zod/mini";
+import { pipelineStatus } from "../../runs/status.ts";
+import type { Kernel } from "../kernel.ts";
+import { confine } from "../paths.ts";
+import { jsonBody } from "../validation.ts";
+import { estimateShown } from "./launch.ts";
+import { shownPipeline, shownRun } from "./schemas.ts";
+
+/** What the store knows of a pipeline's runs. These only read; they are POSTs for the size of what they are asked. */
+export const pipelineRoutes = (kernel: Kernel) => {
+  const { project, store, feed } = kernel;
+  return new Hono()
+    .post("/status", jsonBody(shownPipeline), (c) => {
+      const { file, source, ...given } = c.req.valid("json");
+      const path = confine(project, file);
+      const recent = store.listRuns({ path }).runs;
+      const [parked] = store.listRuns({ path, status: "waiting", limit: 1 }).runs;
+      const whole = recent.find(({ selection }) => !selection.only);
+      const shown = new Set([recent[0], whole, parked, ...recent.filter(({ status }) => status === "running")]);
+      return c.json({
+        path,
+        at: Date.now(),
+        runs: [...shown].flatMap((run) => run?.id ?? []),
+        cells: pipelineStatus(store, path, source, given),
+      });
+    })
+    .post("/estimate", jsonBody(shownRun), async (c) =>
+      c.json({ estimate: await estimateShown(kernel, c.req.valid("json")) }),
+    )
+    .post("/last-runs", jsonBody(z.object({ files: z.array(z.string()) })), (c) => {
+      const last = (file: string) => store.listRuns({ path: join(project, file), limit: 1 }).runs[0];
+      return c.json(c.req.valid("json").files.flatMap((file) => feed.ours(last(file)) ?? []));
+    });
+};
