@@ -2,9 +2,11 @@ import "./app.css";
 import { FileQuestion } from "lucide-react";
 import { type ReactNode, Suspense, useEffect, useLayoutEffect } from "react";
 import { Toaster } from "sonner";
+import { ConnectionBanner } from "../api/KernelStatus.tsx";
 import { listenForKeys } from "../commands/keys.ts";
 import { useCommands } from "../commands/registry.ts";
 import { commitTypingOnLeave } from "../document/pacing.ts";
+import { RunPrompts } from "../runs/index.ts";
 import { EmptyState } from "../ui/EmptyState.tsx";
 import { Spinner } from "../ui/Spinner.tsx";
 import { APP_COMMANDS } from "./commands.ts";
@@ -33,6 +35,7 @@ export function App(): ReactNode {
       <TopBar />
       <Sidebar hidden={!sidebar} />
       <main className="page">
+        <ConnectionBanner />
         <ErrorBoundary key={pathname}>
           <Suspense fallback={<Spinner />}>
             <CurrentPage />
@@ -42,6 +45,7 @@ export function App(): ReactNode {
       <StatusBar />
       <ErrorBoundary>
         <Overlays />
+        <RunPrompts />
       </ErrorBoundary>
       <Toaster theme={theme} position="bottom-right" offset={{ bottom: 40, right: 16 }} />
     </div>

@@ -1,5 +1,6 @@
 import { Monitor, Moon, Sun } from "lucide-react";
 import type { ReactNode } from "react";
+import { KernelStatus } from "../api/KernelStatus.tsx";
 import { runCommand } from "../commands/registry.ts";
 import { useCurrentDocument } from "../document/context.ts";
 import { Kbd } from "../ui/Kbd.tsx";
@@ -18,6 +19,7 @@ export function StatusBar(): ReactNode {
   const doc = useCurrentDocument();
   return (
     <footer className="status-bar">
+      <KernelStatus />
       <span className="spacer" />
       {doc && <ProblemCount doc={doc} />}
       <button type="button" className="status-item" onClick={() => runCommand("app.palette")}>

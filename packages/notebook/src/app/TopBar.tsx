@@ -2,6 +2,7 @@ import { Code, PanelLeft, Workflow } from "lucide-react";
 import { type ReactNode, useEffect } from "react";
 import { DocumentContext, useCurrentDocument, useDocument, useDocumentState } from "../document/context.ts";
 import { SaveState } from "../files/index.ts";
+import { RunControls } from "../runs/index.ts";
 import { Button, IconButton } from "../ui/Button.tsx";
 import { Link } from "./Link.tsx";
 import { pageAt } from "./pages.ts";
@@ -44,6 +45,7 @@ function DocumentTools(): ReactNode {
     <>
       <SaveState />
       <span className="spacer" />
+      <RunControls />
       <Button icon={Code} aria-pressed={source} onClick={() => doc.toggleView()}>
         Source
       </Button>

@@ -7,6 +7,7 @@ import { openOverlay } from "../app/overlay.ts";
 import { codeEditing } from "../code/load.ts";
 import { useDocument, useDocumentState } from "../document/context.ts";
 import type { DocumentState } from "../document/store.ts";
+import { RunValues } from "../runs/index.ts";
 import { Button } from "../ui/Button.tsx";
 import { BlockList } from "./BlockList.tsx";
 import { listenToClipboard } from "./clipboard.ts";
@@ -84,6 +85,7 @@ function Properties(): ReactNode {
       >
         {summary}
       </Button>
+      <RunValues />
       <Problems problems={problems} />
     </div>
   );

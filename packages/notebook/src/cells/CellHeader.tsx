@@ -8,6 +8,7 @@ import { useDocument } from "../document/context.ts";
 import { type BlockKey, firstGapIn } from "../document/outline.ts";
 import { Pacer } from "../document/pacing.ts";
 import type { Focus } from "../document/store.ts";
+import { CellRunInfo, RunCellButton } from "../runs/index.ts";
 import { IconButton } from "../ui/Button.tsx";
 import { KindBadge } from "../ui/KindBadge.tsx";
 import { Menu } from "../ui/Menu.tsx";
@@ -70,7 +71,9 @@ export function CellHeader({ blockKey, cell, status, titling }: CellHeaderProps)
         </span>
       )}
       <span className="spacer" />
+      <CellRunInfo id={cell.id} />
       <span className="cell-actions">
+        <RunCellButton id={cell.id} />
         <IconButton icon={SlidersHorizontal} label="Options" onClick={showOptions} />
         <Menu label="Cell actions" items={cellMenu} />
       </span>

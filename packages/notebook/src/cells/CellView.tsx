@@ -4,6 +4,7 @@ import { type ComponentType, type FocusEvent, memo, type ReactNode, useEffect, u
 import { useDocument } from "../document/context.ts";
 import { type CellNode, firstGapIn, type OutlineNode } from "../document/outline.ts";
 import type { Focus } from "../document/store.ts";
+import { CellOutput, useCellStatus } from "../runs/index.ts";
 import { Button } from "../ui/Button.tsx";
 import { classes } from "../ui/classes.ts";
 import { CellBody, hasBody } from "./CellBody.tsx";
@@ -24,11 +25,11 @@ interface CellViewProps {
 export const CellView = memo(function CellView({ node, focus, selected, List }: CellViewProps) {
   const doc = useDocument();
   const ref = useRef<HTMLElement>(null);
-  const status = "pending";
   useBlockFocus(ref, focus);
-  useEffect(() => void (status !== "pending" && unnamed.delete(node.key)), [status, node.key]);
   // The node is replaced whenever the cell's text changes, so this needs no subscription.
   const cell = doc.place(node.key)?.cell;
+  const status = useCellStatus(cell?.id ?? "");
+  useEffect(() => void (status !== "pending" && unnamed.delete(node.key)), [status, node.key]);
   if (!cell) return null;
   const body = hasBody(cell);
   const titling = focus?.editing && (focus.caret === "title" || !body) ? focus : undefined;
@@ -59,6 +60,7 @@ export const CellView = memo(function CellView({ node, focus, selected, List }: 
       <CellHeader blockKey={node.key} cell={cell} status={status} titling={titling} />
       {body && <CellBody node={node} cell={cell} focus={focus?.editing && !titling ? focus : undefined} />}
       <Problems problems={node.problems} />
+      <CellOutput id={cell.id} />
       {node.children.length > 0 && (
         <div className="cell-children">
           <List nodes={node.children} />

@@ -5,6 +5,7 @@ import { Link } from "../app/Link.tsx";
 import { documentUrl, navigate, useDocumentPath } from "../app/router.ts";
 import { type Command, useCommands } from "../commands/registry.ts";
 import { currentDocument, useCurrentDocument } from "../document/context.ts";
+import { LastRunIcon } from "../runs/AppParts.tsx";
 import { Input } from "../ui/Field.tsx";
 import { Menu } from "../ui/Menu.tsx";
 import { folderOf, nameOf, SHARED_FOLDER, showFileDialog, useFileDialog, usePipelines } from "./pipelines.ts";
@@ -102,6 +103,7 @@ function PipelineRow({ path, withFolder }: { path: string; withFolder: boolean }
         <span className="truncate spacer">
           {nameOf(path)} {withFolder && <small className="muted">{folderOf(path)}</small>}
         </span>
+        <LastRunIcon path={path} />
       </Link>
       <Menu
         label={`Actions for ${nameOf(path)}`}

@@ -21,7 +21,10 @@ test("with no command, it prints the address, and the browser gets a ticket in p
 
 test("a missing path and a port in use are refused by name", async () => {
   const project = createProject(FILES);
-  expect(await project.lanebook("shipp")).toMatchObject({ status: 2, stderr: expect.stringContaining('"shipp"') });
+  expect(await project.lanebook("shipp")).toMatchObject({
+    status: 2,
+    stderr: expect.stringContaining("Did you mean ship"),
+  });
   const { port } = await startKernel(project);
   expect(await project.lanebook("--port", String(port), "--no-browser")).toMatchObject({
     status: 2,

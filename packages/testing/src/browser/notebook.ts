@@ -24,6 +24,10 @@ export interface Notebook {
   cell(id: string): Locator;
   /** Waits until the cell has that `data-status`. */
   reaches(id: string, status: string): Promise<void>;
+  /** Waits until the cell's own output holds that text. */
+  shows(id: string, text: string | RegExp): Promise<void>;
+  /** The one button with exactly that name, in the page or in one cell. */
+  button(name: string, cellId?: string): Locator;
   /** With `SCREENSHOTS=FOLDER`, saves the page in both themes at two widths. Otherwise it does nothing. */
   screenshot(name: string): Promise<void>;
 }
@@ -56,6 +60,8 @@ export async function openNotebook(
     cell,
     reaches: (id, status) =>
       expect.poll(() => cell(id).getAttribute("data-status"), { timeout: PATIENCE_MS, interval: 20 }).toBe(status),
+    shows: (id, text) => cell(id).locator("> [data-cell-output]").filter({ hasText: text }).waitFor(),
+    button: (name, id) => (id === undefined ? page : cell(id)).getByRole("button", { name, exact: true }),
     screenshot: (name) => screenshot(page, name),
   };
 }

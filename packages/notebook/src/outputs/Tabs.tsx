@@ -1,0 +1,33 @@
+import type { CellStatus } from "@lanebook/engine";
+import type { ReactNode } from "react";
+import { StatusIcon } from "../ui/StatusIcon.tsx";
+
+interface TabsProps {
+  /** What one of them is: "Attempt", "Round". */
+  noun: string;
+  statuses: CellStatus[];
+  chosen: number;
+  onChoose: (index: number) => void;
+}
+
+/** Chooses among numbered attempts, rounds or versions. */
+export function Tabs({ noun, statuses, chosen, onChoose }: TabsProps): ReactNode {
+  return (
+    <div className="output-tabs" role="group" aria-label={`${noun}s`}>
+      <span className="muted">{noun}</span>
+      {statuses.map((status, index) => (
+        <button
+          key={index}
+          type="button"
+          aria-label={`${noun} ${index + 1}`}
+          title={status}
+          aria-pressed={index === chosen}
+          onClick={() => onChoose(index)}
+        >
+          <StatusIcon status={status} size={12} />
+          {index + 1}
+        </button>
+      ))}
+    </div>
+  );
+}

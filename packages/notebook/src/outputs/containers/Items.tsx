@@ -1,0 +1,156 @@
+import "./items.css";
+import {
+  type CellStatus,
+  formatCost,
+  formatCount,
+  type InstanceState,
+  type Key,
+  projectedCostUsd,
+} from "@lanebook/engine";
+import { RotateCw } from "lucide-react";
+import { type ReactNode, useRef, useState } from "react";
+import { resumeRun } from "../../runs/actions.ts";
+import { askingInside, choose } from "../../runs/choices.ts";
+import type { InstanceProps } from "../../runs/Figures.tsx";
+import { STATUS_WORDS } from "../../runs/wording.ts";
+import { Button } from "../../ui/Button.tsx";
+import { Input } from "../../ui/Field.tsx";
+import { StatusIcon } from "../../ui/StatusIcon.tsx";
+import { Diff } from "../Diff.tsx";
+import { useRowWindow } from "../useRowWindow.ts";
+import { changesIn, ItemRow, labelOf } from "./ItemRow.tsx";
+
+/** As in items.css. */
+const ROW_HEIGHT = 28;
+const FILTER_FROM = 8;
+const ORDER: CellStatus[] = [
+  "waiting",
+  "failed",
+  "running",
+  "succeeded",
+  "interrupted",
+  "cancelled",
+  "blocked",
+  "skipped",
+  "pending",
+];
+
+/** The items of an `each`. The one that is `shown` is the one whose cells are on screen. */
+export function Items(props: InstanceProps & { shown?: Key }): ReactNode {
+  const items = props.run.children(props.instance.key);
+  if (items.length > 0) return <ItemTable {...props} items={items} />;
+  return props.instance.items?.listed === 0 && <div className="output-note">The list is empty.</div>;
+}
+
+function ItemTable({
+  run,
+  instance,
+  shown,
+  items,
+}: InstanceProps & { shown?: Key; items: InstanceState[] }): ReactNode {
+  const scroller = useRef<HTMLDivElement>(null);
+  const [wanted, setWanted] = useState<CellStatus>();
+  const [search, setSearch] = useState("");
+
+  const asking = askingInside(run);
+  const statusOf = ({ key, status }: InstanceState): CellStatus => (asking.has(key) ? "waiting" : status);
+  const counts = new Map<CellStatus, number>();
+  for (const item of items) counts.set(statusOf(item), (counts.get(statusOf(item)) ?? 0) + 1);
+  const text = search.toLowerCase();
+  const rows = items.filter(
+    (item) => (!wanted || statusOf(item) === wanted) && (!text || labelOf(item).toLowerCase().includes(text)),
+  );
+  const view = useRowWindow(scroller, rows.length, ROW_HEIGHT);
+  const failed = counts.get("failed") ?? 0;
+  const current = run.state.instances.get(shown ?? "");
+  const diff =
+    current &&
+    changesIn(run, current)
+      .map((changes) => changes.diff)
+      .join("");
+
+  return (
+    <div className="items">
+      <div className="items-bar">
+        <div className="output-tabs" role="group" aria-label="Filter by status">
+          <button type="button" aria-pressed={!wanted} onClick={() => setWanted(undefined)}>
+            {formatCount(items.length, "item")}
+          </button>
+          {ORDER.filter((status) => counts.has(status) || status === wanted).map((status) => (
+            <button key={status} type="button" aria-pressed={status === wanted} onClick={() => setWanted(status)}>
+              <span aria-hidden>
+                <StatusIcon status={status} size={12} />
+              </span>
+              {(counts.get(status) ?? 0).toLocaleString("en")} {STATUS_WORDS[status].toLowerCase()}
+            </button>
+          ))}
+        </div>
+        <span className="spacer" />
+        {items.length >= FILTER_FROM && (
+          <Input
+            type="search"
+            aria-label="Filter the items"
+            placeholder="Filter"
+            value={search}
+            onChange={({ target }) => setSearch(target.value)}
+          />
+        )}
+        {failed > 0 && run.state.status !== "running" && (
+          <Button small icon={RotateCw} onClick={() => void resumeRun(run, { retry: [instance.key] })}>
+            Retry {failed} failed
+          </Button>
+        )}
+      </div>
+      <div className="items-table" role="table" aria-label="Items" aria-rowcount={rows.length + 1}>
+        <div className="item-row" role="row" aria-rowindex={1}>
+          {["Item", "Diff", "Time", "Cost", ""].map((heading) => (
+            <span key={heading} role="columnheader" aria-label={heading || "Retry"}>
+              {heading}
+            </span>
+          ))}
+        </div>
+        <div ref={scroller} className="items-rows" role="rowgroup">
+          <div style={view.trackStyle}>
+            <div style={view.rowsStyle}>
+              {rows.slice(view.first, view.end).map((item, index) => (
+                <ItemRow
+                  key={item.key}
+                  run={run}
+                  instance={item}
+                  status={statusOf(item)}
+                  row={view.first + index}
+                  shown={item.key === shown}
+                  onChoose={() => choose(run, instance.key, item.key)}
+                />
+              ))}
+            </div>
+          </div>
+          {rows.length === 0 && <div className="items-none">No item matches.</div>}
+        </div>
+      </div>
+      <Projection instance={instance} />
+      {current && (
+        <div className="items-shown">
+          Showing <code className="truncate">{labelOf(current)}</code>
+        </div>
+      )}
+      {diff && <Diff key={shown} diff={diff} />}
+    </div>
+  );
+}
+
+/** After a `limit` sample: what the whole list would cost, if the rest are like these. */
+function Projection({ instance }: { instance: InstanceState }): ReactNode {
+  const { listed = 0, taken = 0 } = instance.items ?? {};
+  const usd = projectedCostUsd(instance);
+  if (taken >= listed) return null;
+  return (
+    <div className="items-sample">
+      <strong>
+        A sample: {taken} of {formatCount(listed, "item")}.
+      </strong>{" "}
+      {usd !== undefined && `All of them would cost about ${formatCost(usd)}. `}
+      Remove <code>limit</code> to run the rest.
+    </div>
+  );
+}

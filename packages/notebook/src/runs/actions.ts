@@ -1,0 +1,120 @@
+import { type CellId, resolveValues } from "@lanebook/document";
+import { type Answer, formatCount, type Key, type Selection } from "@lanebook/engine";
+import type { Complaint, Launch } from "@lanebook/kernel/server";
+import { toast } from "sonner";
+import { api, succeeded, unwrap } from "../api/index.ts";
+import { currentDocument } from "../document/context.ts";
+import type { OpenDocument } from "../document/store.ts";
+import { flush } from "../files/sessions.ts";
+import { askToNotify } from "./attention.ts";
+import { runsOf } from "./pipeline-runs.ts";
+import { type RunOptions, showPrompt } from "./prompts.ts";
+import type { TrackedRun } from "./tracked.ts";
+import { sentence } from "./wording.ts";
+
+/** Refusals that are over once they have been read. The others name something to put right, and get a dialog. */
+const PASSING = [
+  "already-running",
+  "changed-on-disk",
+  "closing",
+  "running",
+  "not-running",
+  "not-waiting",
+  "bad-answer",
+];
+
+/** Sends a request that starts or steers a run, and tells the person of a failure that `handle` does not take. */
+async function launch(
+  request: Promise<Launch>,
+  handle?: (errors: Complaint[]) => boolean,
+): Promise<Extract<Launch, { run: string }> | undefined> {
+  const outcome = await request.catch((error: Error) => void toast.error(error.message));
+  if (!outcome || "run" in outcome) return outcome;
+  const problems = outcome.problems.filter(({ severity }) => severity === "error");
+  const [first] = problems;
+  if (handle?.(problems)) return undefined;
+  if (first && PASSING.includes(first.code)) toast.error(sentence(first.message));
+  else showPrompt({ kind: "problems", problems });
+  return undefined;
+}
+
+/** Saves the document and runs it as it is shown. Resolves with the run's id, unless the person must be asked first. */
+export async function startRun(doc: OpenDocument, options: RunOptions): Promise<string | undefined> {
+  const { byId } = doc.getState().pipeline;
+  if ([...byId.values()].some(({ kind }) => kind === "approval" || kind === "ai" || kind === "pipeline")) askToNotify();
+  if (!(await flush(doc))) return undefined;
+
+  const shown = runsOf(doc).shown();
+  const { frontmatter, diagnostics } = doc.getState().pipeline;
+  const ask = (): void => showPrompt({ kind: "start", doc, options });
+  const isSound = diagnostics.every(({ severity }) => severity !== "error");
+  if (isSound && resolveValues(frontmatter, shown.inputs, shown.variables).diagnostics.length > 0) return void ask();
+
+  const started = await launch(unwrap(api.runs.$post({ json: { ...shown, ...options } })), (problems) => {
+    const all = (code: string): boolean => problems.every((problem) => problem.code === code);
+    const offer = (label: string, change: Partial<RunOptions>, shownProblems = problems): void => {
+      const run = (): void => void startRun(doc, { ...options, ...change });
+      showPrompt({ kind: "problems", problems: shownProblems, wayOn: { label, run } });
+    };
+    const { only, from } = options.selection;
+    if (all("costly")) ask();
+    else if (all("dirty-tree")) offer("Run anyway", { takeChanges: true });
+    else if (all("missing-result")) {
+      const reworded = problems.map((problem) => ({ ...problem, fix: "Run the cells before it too." }));
+      offer(from ? "Run from the top" : "Run up to here", { selection: { to: only?.at(-1) } }, reworded);
+    } else return false;
+    return true;
+  });
+  for (const { code, message } of started?.warnings.slice(0, 3) ?? []) {
+    if (code === "borrowed-result") toast.warning(sentence(message));
+  }
+  return started?.run;
+}
+
+export function runSelection(doc: OpenDocument, selection: Selection): void {
+  clearQueue(doc);
+  void startRun(doc, { selection });
+}
+
+export function clearQueue(doc: OpenDocument): void {
+  const { store } = runsOf(doc);
+  if (store.getState().queued.size > 0) store.setState({ queued: new Map<CellId, string>() });
+}
+
+/** A resume reads the file as it is now. `retry` narrows it to the failures in those instances. */
+export async function resumeRun(run: TrackedRun, request: { budget?: number; retry?: Key[] } = {}): Promise<void> {
+  const doc = currentDocument()?.getState().path === run.file ? currentDocument() : undefined;
+  if (!(await flush(doc))) return;
+  const json = { ...request, source: doc?.getState().source };
+  const resumed = await launch(
+    unwrap(api.runs[":run"].resume.$post({ param: { run: run.state.id }, json })),
+    ([first]) => {
+      if (first?.code === "over-budget") showPrompt({ kind: "budget", run });
+      return first?.code === "over-budget";
+    },
+  );
+  const repeats = resumed?.repeats ?? [];
+  if (repeats.length === 0) return;
+  const more = repeats.length > 6 ? `, and ${repeats.length - 6} more` : "";
+  toast(`Resuming with ${formatCount(repeats.length, "cell")}`, { description: repeats.slice(0, 6).join(", ") + more });
+}
+
+/** The first lets `on=always` cells run, and a second stops those too. */
+export async function stopRun({ state }: TrackedRun): Promise<void> {
+  await launch(unwrap(api.runs[":run"].cancel.$post({ param: { run: state.id } })));
+}
+
+/** Ends the processes that a single-cell run left alive. */
+export async function stopBackground(run: string): Promise<void> {
+  await succeeded(api.runs[":run"].release.$post({ param: { run } })).catch((error: Error) =>
+    toast.error(error.message),
+  );
+}
+
+export type Reply = Omit<Answer, "by" | "at" | "inAdvance">;
+
+/** True if the run took it. */
+export async function answerQuestion(run: string, question: string, reply: Reply): Promise<boolean> {
+  const json = { question, ...reply, note: reply.note?.trim() || undefined };
+  return (await launch(unwrap(api.runs[":run"].answer.$post({ param: { run }, json })))) !== undefined;
+}

@@ -1,0 +1,36 @@
+import type { CellStatus, InstanceState, Key } from "@lanebook/engine";
+import { create } from "zustand";
+import type { TrackedRun } from "./tracked.ts";
+
+/** The item or round that the person chose in a container. It is forgotten with its run. */
+const choices = new WeakMap<TrackedRun, Map<Key, Key | undefined>>();
+/** Counts choices, for what must be drawn again after one. */
+export const useChoices = create(() => 0);
+
+const MOST_PRESSING: CellStatus[] = ["waiting", "failed", "running"];
+
+export function choose(run: TrackedRun, container: Key, child: Key | undefined): void {
+  choices.set(run, (choices.get(run) ?? new Map<Key, Key | undefined>()).set(container, child));
+  useChoices.setState((count) => count + 1, true);
+}
+
+/** Which item or round of a container is shown. Until one is chosen: the last round, or the item that most needs a look. */
+export function shownChild(run: TrackedRun, { key, kind }: InstanceState): InstanceState | undefined {
+  const chosen = run.state.instances.get(choices.get(run)?.get(key) ?? "");
+  if (chosen?.listed) return chosen;
+  const children = run.children(key);
+  if (kind === "loop") return children.at(-1);
+  const asking = askingInside(run);
+  const pressing = (status: CellStatus): InstanceState | undefined =>
+    children.find((child) => (asking.has(child.key) ? "waiting" : child.status) === status);
+  return MOST_PRESSING.map(pressing).find(Boolean) ?? children[0];
+}
+
+/** The instances that have an open question, in themselves or anywhere inside. */
+export function askingInside({ state }: TrackedRun): Set<Key> {
+  const keys = new Set<Key>();
+  for (const asked of state.questions.values()) {
+    for (let key: Key | undefined = asked.key; key !== undefined; key = state.instances.get(key)?.parent) keys.add(key);
+  }
+  return keys;
+}

@@ -1,0 +1,56 @@
+import type { Command } from "../commands/registry.ts";
+import type { OpenDocument } from "../document/store.ts";
+import { clearQueue, resumeRun, runSelection, stopRun } from "./actions.ts";
+import { resumable, runsOf, stoppable } from "./pipeline-runs.ts";
+import { showPrompt } from "./prompts.ts";
+import { runCell } from "./queue.ts";
+
+export function runCommands(doc: OpenDocument): Command[] {
+  const recent = () => runsOf(doc).store.getState().recent;
+  const onCell = (run: (id: string) => void): Pick<Command, "enabled" | "run"> => ({
+    enabled: () => doc.getState().view === "blocks" && doc.focusedCell() !== undefined,
+    run: () => run(doc.focusedCell()?.id ?? ""),
+  });
+  const commands: Omit<Command, "group">[] = [
+    { id: "run.cell", title: "Run cell", keys: ["Mod+Enter"], ...onCell((id) => runCell(doc, id)) },
+    {
+      id: "run.cell-and-advance",
+      title: "Run cell and go to the next",
+      keys: ["Shift+Enter"],
+      scope: "anywhere",
+      ...onCell((id) => {
+        runCell(doc, id);
+        doc.advance();
+      }),
+    },
+    { id: "run.to", title: "Run up to here", ...onCell((to) => runSelection(doc, { to })) },
+    { id: "run.from", title: "Run from here", ...onCell((from) => runSelection(doc, { from })) },
+    { id: "run.stale", title: "Run what is stale", run: () => runSelection(doc, { stale: true }) },
+    { id: "run.all", title: "Run all", keys: ["Mod+Shift+Enter"], run: () => runSelection(doc, {}) },
+    {
+      id: "run.with",
+      title: "Run with options…",
+      run: () => showPrompt({ kind: "start", doc, options: { selection: {} } }),
+    },
+    {
+      id: "run.stop",
+      title: "Stop",
+      keys: ["I I"],
+      enabled: () => stoppable(recent()).length > 0,
+      run: () => {
+        clearQueue(doc);
+        for (const run of stoppable(recent())) void stopRun(run);
+      },
+    },
+    {
+      id: "run.resume",
+      title: "Resume",
+      enabled: () => resumable(recent()) !== undefined,
+      run: () => {
+        const run = resumable(recent());
+        if (run) void resumeRun(run);
+      },
+    },
+  ];
+  return commands.map((command) => ({ ...command, group: "Run" }));
+}

@@ -1,0 +1,35 @@
+import type { Frontmatter } from "@lanebook/document";
+import type { Given } from "@lanebook/kernel";
+
+const NOTHING: Given = { inputs: {}, variables: {} };
+
+/** By the pipeline's absolute path, since the same port may serve another project tomorrow. */
+const storageKey = (path: string): string => `lanebook:given:${path}`;
+
+/** The inputs and variables that were typed for a pipeline in this browser. */
+export function recallGiven(path: string): Given {
+  return { ...NOTHING, ...(JSON.parse(localStorage.getItem(storageKey(path)) ?? "{}") as Partial<Given>) };
+}
+
+export function rememberGiven(path: string, given: Given): void {
+  try {
+    localStorage.setItem(storageKey(path), JSON.stringify(given));
+  } catch {
+    // With the browser's storage full, they last until the page is closed.
+  }
+}
+
+/** Leaves out the names that the document no longer declares. */
+export function declaredOnly({ inputs, variables }: Given, frontmatter: Frontmatter): Given {
+  const keep = (values: Record<string, string>, declared: Map<string, unknown>): Record<string, string> =>
+    Object.fromEntries(Object.entries(values).filter(([name]) => declared.has(name)));
+  return { inputs: keep(inputs, frontmatter.inputs), variables: keep(variables, frontmatter.variables) };
+}
+
+/** `given`, with what an earlier run had for each required input that it lacks. */
+export function filledFrom(earlier: Given | undefined, given: Given, frontmatter: Frontmatter): Given {
+  const required = Object.entries(earlier?.inputs ?? {}).filter(
+    ([name]) => frontmatter.inputs.get(name)?.default === undefined,
+  );
+  return declaredOnly({ ...given, inputs: { ...Object.fromEntries(required), ...given.inputs } }, frontmatter);
+}

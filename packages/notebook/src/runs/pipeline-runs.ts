@@ -1,0 +1,163 @@
+import type { CellId } from "@lanebook/document";
+import type { Given } from "@lanebook/kernel";
+import { createStore, useStore } from "zustand";
+import { shallow } from "zustand/shallow";
+import { api, onResync, refresher, subscribe, unwrap } from "../api/index.ts";
+import { useDocument } from "../document/context.ts";
+import type { OpenDocument } from "../document/store.ts";
+import { useChoices } from "./choices.ts";
+import { declaredOnly, recallGiven, rememberGiven } from "./given.ts";
+import { onRunChange, RunHolder, type TrackedRun, trackedRun } from "./tracked.ts";
+import { byRelevance, type CellView, indexStandings, viewCells } from "./views.ts";
+
+const TYPING_PAUSE_MS = 200;
+const RUN_PAUSE_MS = 1000;
+
+export interface PipelineRunsState {
+  views: Map<CellId, CellView>;
+  /** The runs that matter now: those going, the last, the last of more than single cells and the last parked. */
+  recent: TrackedRun[];
+  /** Single cells that wait for the one before them, with their definitions when they were asked for. */
+  queued: Map<CellId, string>;
+  given: Given;
+  /** Why the kernel cannot tell of this pipeline's runs. */
+  error?: string;
+}
+
+/** The runs of one open document. The kernel owns them, so this only follows them while the document is shown. */
+export class PipelineRuns {
+  readonly doc: OpenDocument;
+  readonly store = createStore<PipelineRunsState>(() => ({
+    views: new Map(),
+    recent: [],
+    queued: new Map(),
+    given: { inputs: {}, variables: {} },
+  }));
+  readonly #holder = new RunHolder();
+  /** The file's absolute path, once the kernel has said it. */
+  #path?: string;
+  #standings = indexStandings([], 0);
+  #known = new Set<string>();
+  /** Runs heard of since the kernel was last asked, which its answer may not know yet. */
+  #heard = new Set<string>();
+  #timer?: ReturnType<typeof setTimeout>;
+  #following = false;
+
+  constructor(doc: OpenDocument) {
+    this.doc = doc;
+  }
+
+  /** The document as it stands, and the values to run it with. */
+  shown(): Given & { file: string; source: string } {
+    const { path, source, pipeline } = this.doc.getState();
+    return { file: path, source, ...declaredOnly(this.store.getState().given, pipeline.frontmatter) };
+  }
+
+  give(given: Given): void {
+    this.store.setState({ given });
+    if (this.#path) rememberGiven(this.#path, given);
+    this.#askAfter(TYPING_PAUSE_MS);
+  }
+
+  /** Returns the function that stops it. */
+  follow(): () => void {
+    const isOurs = (file: string, path: string): boolean => path === this.#path || file === this.doc.getState().path;
+    const stops = [
+      onResync(this.#ask),
+      useChoices.subscribe(() => this.#redraw()),
+      onRunChange(({ file, state }) => isOurs(file, state.path) && this.#redraw()),
+      this.doc.subscribe((now, before) => {
+        if (now.source !== before.source || now.path !== before.path) this.#askAfter(TYPING_PAUSE_MS);
+      }),
+      subscribe("run", ({ summary: { id, file, path, status } }) => {
+        if (!isOurs(file, path)) return;
+        this.#heard.add(id);
+        if (this.#known.size !== this.#known.add(id).size) this.#redraw();
+        this.#askAfter(status === "running" ? RUN_PAUSE_MS : 0);
+      }),
+    ];
+    this.#following = true;
+    this.#ask();
+    return () => {
+      this.#following = false;
+      for (const stop of stops) stop();
+      clearTimeout(this.#timer);
+      this.#holder.hold(new Set());
+      this.store.setState({ views: new Map(), recent: [] });
+    };
+  }
+
+  #askAfter(ms: number): void {
+    clearTimeout(this.#timer);
+    this.#timer = setTimeout(this.#ask, ms);
+  }
+
+  readonly #ask = refresher(
+    async () => {
+      this.#heard = new Set();
+      const { path, runs, cells, at } = await unwrap(api.pipeline.status.$post({ json: this.shown() }));
+      this.#standings = indexStandings(cells, at);
+      this.#known = new Set([...runs, ...this.#heard]);
+      if (this.#path === undefined) this.#recall(path);
+      this.#path = path;
+      if (this.store.getState().error) this.store.setState({ error: undefined });
+      this.#redraw();
+    },
+    ({ message }) => this.store.setState({ error: message }),
+  );
+
+  #recall(path: string): void {
+    const [recalled, typed] = [recallGiven(path), this.store.getState().given];
+    if (Object.keys({ ...recalled.inputs, ...recalled.variables }).length === 0) return;
+    this.store.setState({
+      given: {
+        inputs: { ...recalled.inputs, ...typed.inputs },
+        variables: { ...recalled.variables, ...typed.variables },
+      },
+    });
+    this.#ask();
+  }
+
+  #redraw(): void {
+    if (!this.#following) return;
+    const before = this.store.getState();
+    const recent = [...this.#known].flatMap((id) => trackedRun(id) ?? []).sort(byRelevance);
+    const { views, needed } = viewCells(this.doc.getState().pipeline, recent, this.#standings, before.views);
+    this.#holder.hold(new Set([...this.#known, ...needed]));
+    const next = {
+      views: shallow(views, before.views) ? before.views : views,
+      recent: shallow(recent, before.recent) ? before.recent : recent,
+    };
+    if (next.views !== before.views || next.recent !== before.recent) this.store.setState(next);
+  }
+}
+
+const byDocument = new WeakMap<OpenDocument, PipelineRuns>();
+
+export function runsOf(doc: OpenDocument): PipelineRuns {
+  const runs = byDocument.get(doc) ?? new PipelineRuns(doc);
+  byDocument.set(doc, runs);
+  return runs;
+}
+
+export function usePipelineRuns<T>(select: (state: PipelineRunsState) => T): T {
+  return useStore(runsOf(useDocument()).store, select);
+}
+
+export function useCellView(id: CellId): CellView | undefined {
+  return usePipelineRuns(({ views }) => views.get(id));
+}
+
+/** The runs that Stop stops: those that are going or, with none, the last one if it is parked. */
+export function stoppable(recent: TrackedRun[]): TrackedRun[] {
+  const going = recent.filter(({ state }) => state.status === "running");
+  return going.length > 0 ? going : recent.slice(0, 1).filter(({ state }) => state.status === "waiting");
+}
+
+/** The run that Resume carries on. Trying a fix on a single cell does not take its place. */
+export function resumable(recent: TrackedRun[]): TrackedRun | undefined {
+  if (recent[0]?.state.status === "running") return undefined;
+  const run = recent.find(({ state }) => !state.settings.selection.only);
+  const { status, questions } = run?.state ?? {};
+  return status === "succeeded" || (status === "waiting" && questions?.size) ? undefined : run;
+}

@@ -1,0 +1,23 @@
+import type { RunSettings } from "@lanebook/engine";
+import type { Complaint } from "@lanebook/kernel/server";
+import { create } from "zustand";
+import type { OpenDocument } from "../document/store.ts";
+import type { TrackedRun } from "./tracked.ts";
+
+/** What the person asks of a run, beside the document and its values. */
+export interface RunOptions extends Pick<RunSettings, "selection" | "budget" | "noCache"> {
+  takeChanges?: boolean;
+  estimateSeen?: boolean;
+}
+
+/** What must be settled with the person before a run can start. */
+export type Prompt =
+  | { kind: "start"; doc: OpenDocument; options: RunOptions }
+  | { kind: "budget"; run: TrackedRun }
+  | { kind: "problems"; problems: Complaint[]; wayOn?: { label: string; run(): void } };
+
+export const usePrompt = create<{ prompt?: Prompt }>(() => ({}));
+
+export function showPrompt(prompt: Prompt | undefined): void {
+  usePrompt.setState({ prompt });
+}

@@ -1,0 +1,228 @@
+import { cell, createProject, isAlive, pipeline, shell, until } from "@lanebook/testing";
+import { openNotebook } from "@lanebook/testing/browser";
+import { expect, test } from "vitest";
+
+test("a pipeline is run, fails, is fixed and resumed, and keeps what had finished", async () => {
+  const project = createProject({
+    "ship.md": pipeline(
+      { inputs: { who: { description: "Whom to greet" } }, variables: { BASE: "main" } },
+      "# Ship it\n",
+      shell("greet", 'echo ran >> launches\necho "hello $who"'),
+      shell("check retry=1 retry-delay=1ms", 'echo "checking ${greet.output}"\nexit 3'),
+      shell("deploy", "echo deployed"),
+    ),
+  });
+  const { page, cell, button, reaches, shows, screenshot } = await openNotebook(project, "ship.md");
+
+  await button("Run all").click();
+  await page.getByRole("dialog").getByLabel("who").fill("<b>world</b>");
+  await screenshot("inputs");
+  await page.keyboard.press("Enter");
+  await reaches("deploy", "blocked");
+  await shows("check", /Attempt.*checking hello <b>world<\/b>.*Exited with 3/s);
+  await screenshot("failed");
+
+  // The fix is typed and not yet saved when Resume is pressed.
+  await cell("check").getByText("exit 3").click();
+  await cell("check").locator(".cm-content").waitFor();
+  await page.keyboard.press("Control+End");
+  await page.keyboard.press("Backspace");
+  await page.keyboard.type("0");
+  await button("Resume").click();
+  await shows("deploy", "deployed");
+  await reaches("deploy", "succeeded");
+  expect(project.read("launches")).toBe("ran\n");
+  expect((await project.report("show", "last")).report.status).toBe("succeeded");
+
+  await page.reload();
+  await shows("greet", "hello <b>world</b>");
+  expect(await page.getByLabel("who").inputValue()).toBe("<b>world</b>");
+});
+
+test("an edit marks its cell and those after it stale, and only they are run again", async () => {
+  const source = pipeline(...["a", "b", "c"].map((id) => shell(id, `echo ${id} >> launches; echo first`)));
+  const project = createProject({ "p.md": source });
+  await project.report("run", "p.md");
+  const { page, cell, button, reaches, shows, screenshot } = await openNotebook(project, "p.md");
+  await reaches("c", "succeeded");
+
+  await cell("b").getByText("launches").click();
+  await cell("b").locator(".cm-content").waitFor();
+  await page.keyboard.press("Control+End");
+  await page.keyboard.type(" again");
+  await cell("b")
+    .getByText(/Stale: .*edited/)
+    .waitFor();
+  await cell("c")
+    .getByText(/Stale: .*b/)
+    .waitFor();
+  expect(await cell("a").getByText("Stale").count()).toBe(0);
+  await screenshot("stale");
+
+  await button("Other ways to run").click();
+  await page.getByRole("menuitem", { name: "Run what is stale" }).click();
+  await shows("b", "first again");
+  await page.getByText("Stale:").first().waitFor({ state: "detached" });
+  await until(() => project.read("launches") === "a\nb\nc\nb\nc\n");
+  await reaches("a", "succeeded");
+});
+
+test("Shift+Enter queues cells behind each other, and a failure empties the queue", async () => {
+  const project = createProject();
+  const gate = project.gate("slow");
+  project.write(
+    "p.md",
+    pipeline(
+      shell("slow", `${gate.script}\necho 41`),
+      shell("next", 'echo "got ${slow.output}"; false'),
+      shell("last", "touch ran"),
+    ),
+  );
+  const { page, cell, button, reaches, shows, screenshot } = await openNotebook(project, "p.md");
+
+  await button("Run cell", "next").click();
+  await page.getByRole("dialog").getByText("next needs the result of slow").waitFor();
+  await screenshot("missing-result");
+  await button("Cancel").click();
+
+  await cell("slow").locator(".kind-badge").click();
+  for (let cells = 0; cells < 3; cells++) await page.keyboard.press("Shift+Enter");
+  await reaches("slow", "running");
+  await cell("last").getByText("queued").waitFor();
+  await screenshot("queued");
+  gate.release();
+  await shows("next", "got 41");
+  await page.getByText("1 queued cell did not run").waitFor();
+  await reaches("slow", "succeeded");
+  expect(project.exists("ran")).toBe(false);
+});
+
+test("a run started in a terminal shows live, in more tabs than HTTP would allow, and stops from one", async () => {
+  const project = createProject();
+  const gate = project.gate("work");
+  project.write(
+    "p.md",
+    pipeline(shell("work", `echo under way\n${gate.script}`), shell("tidy on=always", "echo tidied")),
+  );
+  const { page, context, button, reaches, shows, screenshot } = await openNotebook(project, "p.md");
+  // Each socket stands for a tab, as they all count against one limit.
+  await page.evaluate(() => {
+    (window as any).tabs = Array.from({ length: 12 }, () => new WebSocket(`ws://${location.host}/api/stream`));
+  });
+
+  const cli = project.start(["run", "p.md"]);
+  await shows("work", "under way");
+  await screenshot("running");
+  const late = await context.newPage();
+  await late.goto(page.url());
+  await late.locator("[data-cell-output]").getByText("under way").waitFor();
+  await late.close();
+
+  await button("Stop").click();
+  expect((await cli.done).status).toBe(130);
+  await reaches("work", "cancelled");
+  await shows("tidy", "tidied");
+  await screenshot("cancelled");
+  expect(gate.pids.some(isAlive)).toBe(false);
+});
+
+test("an approval shows its diff, raises a notification, and takes a revision, a choice and a note", async () => {
+  const project = createProject(
+    {
+      "cart.js": "export const total = 1;\n",
+      "p.md": pipeline(
+        shell(
+          "draft",
+          'echo x >> "$HOME/tries"; echo "the plan has $(grep -c x "$HOME/tries") steps"\necho "export const total = 2;" > cart.js',
+        ),
+        cell("approval", "ok critiques=draft diff", "Ship **this**? ${draft.output}"),
+        cell("approval", "where choices=staging,production", "Where to?"),
+        shell("ship", 'echo "to ${where.output}: ${where.note}"'),
+      ),
+    },
+    { git: true },
+  );
+  const { page, cell: at, button, reaches, shows, screenshot } = await openNotebook(project, "p.md");
+  await page.evaluate(() => {
+    const raised = ((window as any).raised = [] as string[]);
+    (window as any).Notification = class extends EventTarget {
+      static permission = "granted";
+      constructor(title, { body }) {
+        super();
+        raised.push(`${title}: ${body}`);
+      }
+      close() {}
+    };
+  });
+
+  await button("Run all").click();
+  await reaches("ok", "waiting");
+  await shows("ok", /the plan has 1 steps.*cart\.js.*\+export const total = 2;/s);
+  expect(await page.evaluate("raised")).toEqual([expect.stringMatching(/^p is waiting for you: ok: Ship/)]);
+  expect(await button("Revise").isDisabled()).toBe(true);
+  await screenshot("approval");
+
+  await at("ok").getByLabel("Note").fill("One more step");
+  await button("Revise").click();
+  await shows("draft", /One more step.*the plan has 2 steps/s);
+  await button("Changes from version 1").click();
+  expect(await at("draft").locator("del, ins").allTextContents()).toEqual(["1", "2"]);
+  await shows("ok", "the plan has 2 steps");
+  await button("Approve", "ok").click();
+  await reaches("where", "waiting");
+  expect(await button("Approve").isDisabled()).toBe(true);
+  await page.getByLabel("production").check();
+  await screenshot("choices");
+  await at("where").getByLabel("Note").fill("Go");
+  await button("Approve").click();
+  await shows("ship", "to production: Go");
+  await screenshot("approved");
+});
+
+test("a run that was parked in a terminal is answered here, and a commit asks before it takes other changes", async () => {
+  const source = pipeline(cell("approval", "ok", "Commit?"), cell("git", "save action=commit", "Save"));
+  const project = createProject({ "p.md": source }, { git: true });
+  expect((await project.report("run", "p.md")).status).toBe(3);
+  const { page, button, reaches, shows, screenshot } = await openNotebook(project, "p.md");
+  await button("Reject").click();
+  await shows("ok", "Rejected by");
+  await reaches("save", "blocked");
+
+  project.write("mine.txt", "unfinished");
+  await button("Run all").click();
+  await page.getByRole("dialog").getByText("mine.txt").waitFor();
+  await screenshot("dirty-tree");
+  await button("Run anyway").click();
+  await button("Approve").click();
+  await reaches("save", "succeeded");
+  expect(project.git("status", "--short")).toBe("");
+});
+
+test("a background cell lives until it is stopped, and an interactive one has a terminal", async () => {
+  const project = createProject({
+    "p.md": pipeline(
+      shell("serve background", "echo $$ >> pids; echo listening; exec sleep 600"),
+      shell("ask interactive", 'read -p "Name? " name; echo "Hello, $name"'),
+    ),
+  });
+  const { page, cell, button, reaches, shows, screenshot } = await openNotebook(project, "p.md");
+  const pids = () => project.read("pids").trim().split("\n").map(Number);
+  await button("Run cell", "serve").click();
+  await button("End its processes").waitFor();
+  await shows("serve", "listening");
+  await button("Run cell", "serve").click();
+  await until(() => pids().length === 2);
+  expect(pids().map(isAlive)).toEqual([false, true]);
+
+  await button("Run cell", "ask").click();
+  await cell("ask").locator(".xterm").getByText("Name?").waitFor();
+  await page.keyboard.type("Ada");
+  await cell("ask").getByText("Name? Ada").waitFor();
+  await screenshot("terminal");
+  await page.keyboard.press("Enter");
+  await reaches("ask", "succeeded");
+  await shows("ask", "Hello, Ada");
+
+  await button("End its processes").click();
+  await until(() => !pids().some(isAlive));
+});
