@@ -62,4 +62,8 @@ async function main(args: string[]): Promise<number> {
   return status;
 }
 
+// Winding down would have SQLite merge and delete its log, which takes four syncs with the next start. After a short
+// command that is a large share of its time, so the log is left for a longer one, or SQLite itself, to merge.
+process.once("beforeExit", () => process.uptime() < 1 && process.exit());
+
 void main(process.argv.slice(2)).then((status) => (process.exitCode = status));

@@ -3,6 +3,8 @@ import { join } from "node:path";
 import type { Writable } from "node:stream";
 
 const IN_MEMORY_BYTES = 2 * 1024 * 1024;
+const GATHER_MS = 15;
+const GATHERED_BYTES = 32 * 1024;
 const READ_BYTES = 256 * 1024;
 
 /**
@@ -14,6 +16,7 @@ export class Spool {
   readonly #folder: string;
   #backlog?: { fd: number; written: number; read: number };
   #gone = false;
+  #gathering?: NodeJS.Timeout;
 
   constructor(stream: Writable, folder: string) {
     this.#stream = stream;
@@ -30,7 +33,7 @@ export class Spool {
 
   write(chunk: Buffer | string): void {
     if (this.#gone) return;
-    if (!this.#backlog && this.#stream.writableLength < IN_MEMORY_BYTES) return void this.#stream.write(chunk);
+    if (!this.#backlog && this.#stream.writableLength < IN_MEMORY_BYTES) return this.#writeSoon(chunk);
     try {
       const backlog = (this.#backlog ??= this.#openBacklog());
       writeFileSync(backlog.fd, chunk);
@@ -40,6 +43,22 @@ export class Spool {
       this.#dropBacklog();
       this.#stream.write(`\nlanebook: the rest is only in "lanebook logs": ${(error as Error).message}\n`);
     }
+  }
+
+  /** Writes at once when all is quiet. In a burst, small writes are gathered, as each would wake the reader. */
+  #writeSoon(chunk: Buffer | string): void {
+    const stream = this.#stream;
+    stream.write(chunk);
+    if (stream.writableLength > GATHERED_BYTES) stream.uncork();
+    if (this.#gathering) return;
+    stream.cork();
+    this.#gathering = setTimeout(() => this.flush(), GATHER_MS);
+  }
+
+  flush(): void {
+    clearTimeout(this.#gathering);
+    this.#gathering = undefined;
+    this.#stream.uncork();
   }
 
   #openBacklog(): { fd: number; written: number; read: number } {

@@ -21,7 +21,7 @@ export class PlainView implements RunView {
 
   output({ key }: InstanceState, lines: Buffer): void {
     if (this.#spool.gone) return;
-    if (this.#open !== key) this.close();
+    if (this.#open !== key) this.#endLine();
     const plain = mayHoldControls(lines) ? Buffer.from(settledLines(lines.toString(), false)) : lines;
     if (plain.length === 0) return;
     this.#spool.write(prefixLines(plain, Buffer.from(`[${inertLine(key)}] `), this.#open === key));
@@ -34,11 +34,16 @@ export class PlainView implements RunView {
   }
 
   say(text: string): void {
-    this.close();
+    this.#endLine();
     this.#spool.write(`${text}\n`);
   }
 
   close(): void {
+    this.#endLine();
+    this.#spool.flush();
+  }
+
+  #endLine(): void {
     if (this.#open !== undefined) this.#spool.write("\n");
     this.#open = undefined;
   }

@@ -14,7 +14,7 @@ const WAIT = `trap '' HUP INT TERM; while read -r line; do wards=$line; done; [ 
 $wards
 END`;
 const CLEAN_UP = `const fs = require("node:fs"), wards = JSON.parse(fs.readFileSync(0, "utf8"));
-(${createTreeTools.toString()})().end(wards, 1000).then(() => {
+(${createTreeTools.toString()})({ ownDescendants: false }).end(wards, 1000).then(() => {
   for (const { folder } of wards) if (folder) fs.rmSync(folder, { recursive: true, force: true });
 });`;
 

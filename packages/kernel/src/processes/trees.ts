@@ -29,15 +29,15 @@ export interface TreeTools {
 }
 
 /** The guardian runs this function from its source text, so it may use nothing from outside its own body. */
-export function createTreeTools(): TreeTools {
+export function createTreeTools({ ownDescendants }: { ownDescendants: boolean }): TreeTools {
   const fs = process.getBuiltinModule("node:fs");
   const GRACE_MS = 2000;
   // A process that is stuck in the kernel, or is another user's, outlasts even KILL.
   const GIVE_UP_MS = 3000;
 
-  function readProc(pid: number, file: string, encoding: BufferEncoding = "utf8"): string {
+  function readProc(file: string): string {
     try {
-      return fs.readFileSync(`/proc/${pid}/${file}`, encoding);
+      return fs.readFileSync(`/proc/${file}`, "utf8");
     } catch {
       return "";
     }
@@ -48,10 +48,16 @@ export function createTreeTools(): TreeTools {
     return at < 0 ? undefined : text.slice(at + name.length + 2).split(separator, 1)[0];
   }
 
-  function listFromProc(): Member[] {
+  /** Ids only rise, until they wrap. Soon after our start they cannot have wrapped and passed ours again. */
+  function lowestIdAfterOurs(): number {
+    const latest = process.uptime() < 0.5 ? Number(readProc("loadavg").split(" ")[4]) : 0;
+    return latest > process.pid ? process.pid : 1;
+  }
+
+  function listFromProc(lowest: number): Member[] {
     return fs.readdirSync("/proc").flatMap((entry) => {
       const pid = Number(entry);
-      const stat = pid ? readProc(pid, "stat") : "";
+      const stat = pid >= lowest ? readProc(`${pid}/stat`) : "";
       const [state, parent, group, session, ...rest] = stat.slice(stat.lastIndexOf(")") + 2).split(" ");
       if (!state || state === "Z") return [];
       let environment: string | undefined;
@@ -61,8 +67,8 @@ export function createTreeTools(): TreeTools {
         group: Number(group),
         session: Number(session),
         started: rest[15] ?? "",
-        command: () => readProc(pid, "cmdline").replaceAll("\0", " ").trim(),
-        variable: (name: string) => valueIn((environment ??= `\0${readProc(pid, "environ")}`), name, "\0"),
+        command: () => readProc(`${pid}/cmdline`).replaceAll("\0", " ").trim(),
+        variable: (name: string) => valueIn((environment ??= `\0${readProc(`${pid}/environ`)}`), name, "\0"),
       };
     });
   }
@@ -85,7 +91,8 @@ export function createTreeTools(): TreeTools {
     );
   }
 
-  const list = () => (process.platform === "linux" ? listFromProc() : listFromPs());
+  const list = () =>
+    process.platform === "linux" ? listFromProc(ownDescendants ? lowestIdAfterOurs() : 1) : listFromPs();
 
   function membersOf(tree: ProcessTree, all: Member[], known: Member[] = []): Member[] {
     // A living process with the id of a leader that has exited is a stranger.
@@ -143,7 +150,7 @@ export function createTreeTools(): TreeTools {
   return { find, end };
 }
 
-export const { find: findMembers, end: endTrees } = createTreeTools();
+export const { find: findMembers, end: endTrees } = createTreeTools({ ownDescendants: true });
 
 /** A new name for a tree's `mark`. Each tree has its own, so a run inside a cell keeps the outer run's too. */
 export function newMark(): string {

@@ -102,7 +102,8 @@ __lanebook_watch() {
 builtin trap ${quote('{ __lanebook_watch "$_" || : "$_"; } 2>/dev/null')} DEBUG`;
 
 /**
- * A launcher: it starts a bash for the next cell, waits for it, says how it ended, and starts another. Job control
+ * A launcher: it starts a bash for the next cell, waits for it, says how it ended and, if its process group
+ * lives on, which that is. Then it starts another. Job control
  * gives each its own process group, and the turn is added to its mark.
  * A status from 128 up may mean that we are gone, so the launcher then ends too.
  */
@@ -117,7 +118,7 @@ while :; do
   set +m
   wait $!
   __lanebook_status=$?
-  echo $! $__lanebook_status
+  if kill -0 -- -$!; then echo $__lanebook_status $!; else echo $__lanebook_status; fi
   [ $__lanebook_status -lt 128 ] || exit
   __lanebook_turn=$((__lanebook_turn + 1))
 done`;

@@ -6,6 +6,9 @@ export interface Report {
   local: Variables;
 }
 
+/** Lists the names that sourced files have assigned. */
+const SOURCED = "__lanebook_sourced";
+
 const DECLARATION = /(?:declare -(\S+)|export(?: -(\w+))?) (\w+)(=?)/y;
 const ESCAPES: Record<string, string> = { a: "\x07", b: "\b", E: "\x1b", f: "\f", n: "\n", r: "\r", t: "\t", v: "\v" };
 
@@ -38,13 +41,13 @@ export function parseReport(text: string): Report {
     const [head, flags = "x", posixFlags = "", name = "", equals] = DECLARATION.exec(text) ?? [""];
     const value = equals ? readValue(text, at + head.length) : undefined;
     // An array reaches no child, so it is not an export.
-    if (value && !/a/i.test(flags + posixFlags)) {
+    if (value && !/a/i.test(flags + posixFlags) && (name === SOURCED || !NEVER_CARRIED.test(name))) {
       const decoded = /[\x80-\xff]/.test(value.bytes) ? Buffer.from(value.bytes, "latin1").toString() : value.bytes;
       (flags.includes("x") ? report.exported : report.local).set(name, decoded);
     }
     at = text.indexOf("\n", value?.end ?? at) + 1 || text.length;
   }
-  for (const name of report.local.get("__lanebook_sourced")?.split(" ") ?? []) {
+  for (const name of report.local.get(SOURCED)?.split(" ") ?? []) {
     const value = report.local.get(name);
     if (value !== undefined) report.exported.set(name, value);
   }

@@ -27,7 +27,8 @@ export class Family {
   #seats = 0;
   #owned = true;
   #closers = new Set<() => void>();
-  #release = guardTree({ mark: this.mark, folder: this.folder });
+  /** Guarding starts with the first leader, before it is given any work. */
+  #release = () => {};
 
   get #tree(): ProcessTree {
     return { mark: this.mark, leaders: [...this.#leaders.keys()] };

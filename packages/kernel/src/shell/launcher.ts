@@ -15,14 +15,6 @@ export interface Pipes {
 
 export const fixedPart = (variables: Variables) => [...variables].filter(([name]) => isFixedAtStart(name));
 
-function groupLives(leader: number): boolean {
-  try {
-    return leader > 1 && process.kill(-leader, 0);
-  } catch {
-    return false;
-  }
-}
-
 /**
  * Runs cells one at a time, each in a new bash that it starts ahead of need. So a cell pays neither for forking
  * Node, which costs more as the heap grows, nor for bash's own start.
@@ -108,8 +100,8 @@ export class Launcher implements Seat {
   }
 
   #reported(line: string): void {
-    const [pid = 0, status = 255] = line.split(/\s/, 2).map(Number);
-    if (groupLives(pid)) this.family.addLeader(pid, this.turn);
+    const [status, group] = (line.split("\n", 1)[0] ?? "").split(" ").map(Number);
+    if (group) this.family.addLeader(group, this.turn);
     this.#turns++;
     this.#ended(status);
   }

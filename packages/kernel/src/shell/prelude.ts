@@ -34,6 +34,17 @@ export function mayExport({ interpreter, code }: ShellTask): boolean {
   return interpreter === "bash" && (EXPORTS.test(code) || SOURCES.test(code));
 }
 
+const PLAIN = /^[\w\s./:@%+,|&;<>#!"'-]*$/;
+const SETS =
+  /\b(export|unset|source|eval|declare|typeset|local|readonly|read|readarray|mapfile|printf|getopts|let|for|select|set|wait|trap|coproc|enable|fc)\b|(^|[\s|&;])\.\s/;
+
+/** Whether the code can only run programs, like `npm test`. Such a cell need not report its environment. */
+function changesNothing({ task, environment: { exported } }: Job): boolean {
+  if (!PLAIN.test(task.code) || SETS.test(task.code.replace(/["']/g, ""))) return false;
+  for (const name of exported.keys()) if (name.includes("BASH_")) return false;
+  return true;
+}
+
 function setting(name: string, value: string | undefined): string[] {
   if (isFixedAtStart(name) || (isLeftOut(name) && name !== "BASH_ENV")) return [];
   const routine = functionIn(name);
@@ -65,11 +76,14 @@ function temporaryFile(seat: Seat, suffix: string, text: string): string {
   return path;
 }
 
-function bashProgram({ task, environment }: Job, seat: Seat): string[] {
+function bashProgram(job: Job, seat: Seat): string[] {
+  const { task, environment } = job;
   const { code } = task;
   const lines = [`__lanebook_reports=${quote(`${seat.prefix}.reports`)}`, `__lanebook_code=${quote(code)}`];
   if (environment.exported.get("BASH_ENV")) lines.push('[ ! -r "$BASH_ENV" ] || . "$BASH_ENV"');
-  lines.push(`BASH_ARGV0=${quote(task.cell)} SECONDS=0`, REPORT_ON_EXIT);
+  lines.push(`BASH_ARGV0=${quote(task.cell)} SECONDS=0`);
+  if (changesNothing(job)) return lines;
+  lines.push(REPORT_ON_EXIT);
   if (/\bexec\b/.test(code)) lines.push(REPORT_ON_EXEC);
   if (mayExport(task)) {
     const named = [...code.matchAll(/\bexport\b.*/g)].flatMap(([line]) => line.match(/\b[A-Za-z_]\w*/g) ?? []);

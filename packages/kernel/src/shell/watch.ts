@@ -21,6 +21,7 @@ export class ExportWatch {
   #functions: Variables = new Map();
   #watching: boolean;
   #holding = false;
+  #finished = false;
   #held: { stream: Stream; chunk: Buffer; at: number }[] = [];
   #heldBytes = 0;
   #timer: NodeJS.Timeout | undefined;
@@ -78,12 +79,13 @@ export class ExportWatch {
   /** The shell has exited, so nothing need wait any longer. */
   finish(): void {
     this.#watching = false;
+    this.#finished = true;
     this.#release(Infinity);
   }
 
   /** What the shell had changed by its latest report. */
   exports(): Record<string, string | null> | undefined {
-    this.#reports.drain();
+    if (!this.#finished) this.#reports.drain();
     if (!this.#latest) return undefined;
     const { task, environment } = this.#job;
     const restated = [...task.code.matchAll(/^export (\w+)=/gm)].flatMap(([, name]) => name ?? []);
