@@ -2,8 +2,6 @@ import type { Refusal, StoreError } from "@lanebook/kernel";
 import { Command, CommanderError, Option } from "commander";
 import { version } from "../../../package.json";
 import { type CommandSpec, type Ending, EXIT, refuse } from "./command.ts";
-import { printError, printJson } from "./output/streams.ts";
-import { styleFor } from "./output/style.ts";
 import { COMMANDS } from "./table.ts";
 
 function register(program: Command, spec: CommandSpec, end: (ending: Ending) => void): void {
@@ -48,17 +46,16 @@ function refusalFor(error: unknown): Refusal | undefined {
 
 async function main(args: string[]): Promise<number> {
   let status: number = EXIT.nothingRan;
-  const ending = await dispatch(args).catch((error: unknown) => {
+  const outcome = await dispatch(args).catch((error: unknown) => {
     const refusal = refusalFor(error);
     if (refusal) return refusal;
     status = EXIT.failed;
     const detail = error instanceof Error ? (error.stack ?? error.message) : String(error);
     return refuse("internal", detail, "This is a fault in Lanebook. Please report it, with this message.");
   });
-  if (typeof ending === "number") return ending;
-  const { describeProblems, reportProblem } = await import("./output/problems.ts");
-  if (args.includes("--json")) printJson({ problems: ending.problems.map(reportProblem) });
-  printError(describeProblems(ending.problems, styleFor(process.stderr)));
+  if (typeof outcome === "number") return outcome;
+  const { printRefusal } = await import("./refusals.ts");
+  printRefusal(outcome, args);
   return status;
 }
 

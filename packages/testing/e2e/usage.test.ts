@@ -14,3 +14,8 @@ test("a usage error exits with 2, and is JSON under --json", async () => {
   expect(status).toBe(2);
   expect(json.problems).toMatchObject([{ code: "usage", message: expect.stringContaining("--nonsense") }]);
 });
+
+test("a mistyped command gets the nearest one", async () => {
+  const { status, stderr } = await createProject().lanebook("rnu", "p.md");
+  expect([status, stderr]).toEqual([2, expect.stringContaining('"lanebook run"')]);
+});

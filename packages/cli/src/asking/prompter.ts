@@ -35,11 +35,10 @@ export class Prompter {
     if (signal?.aborted || process.stdin.readableEnded) return Promise.resolve(undefined);
     const { screen } = this;
     const reader = createInterface({ input: process.stdin, output: screen.stream, prompt, signal, historySize: 0 });
-    const rowsAbove = (): number => reader.getCursorPos().rows;
-    const erase = (): string => `${"\x1b[A".repeat(rowsAbove())}\r\x1b[J`;
+    const erase = (): string => `${"\x1b[A".repeat(reader.getCursorPos().rows)}\r\x1b[J`;
     const draw = (): void => {
-      // Readline moves up by as many rows as it last drew.
-      screen.stream.write("\n".repeat(rowsAbove()));
+      // Readline would first move up over the rows that it drew last, which are erased already.
+      Object.assign(reader, { prevRows: 0 });
       reader.prompt(true);
     };
     screen.setPrompt({ erase, draw });

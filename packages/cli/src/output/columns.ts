@@ -11,6 +11,12 @@ export function truncate(text: string, limit: number): string {
   return `${text.slice(0, index)}…${text.includes("\x1b") ? "\x1b[0m" : ""}`;
 }
 
+/** For plain text that differs at its end, as the keys of items do. */
+export function truncateStart(text: string, limit: number): string {
+  const backwards = (forwards: string): string => [...forwards].reverse().join("");
+  return widthOf(text) <= limit ? text : backwards(truncate(backwards(text), limit));
+}
+
 export function pad(text: string, width: number): string {
   return text + " ".repeat(Math.max(0, width - widthOf(text)));
 }

@@ -48,13 +48,14 @@ export async function hostRun(
   view.close();
   if (json) printReport(store, run);
   // Whoever sends stdout to a file, as cron jobs do, still has to learn that it did not work.
-  else if (run.status !== "succeeded" && !sharesOutput()) printError(verdict(run, styleFor(process.stderr)));
+  else if (run.status !== "succeeded" && stdoutGoesElsewhere()) printError(verdict(run, styleFor(process.stderr)));
   return EXITS[run.status] ?? EXIT.failed;
 }
 
-function sharesOutput(): boolean {
+/** A pipe from a terminal, as to `tee` or a pager, most likely leads back to it. */
+function stdoutGoesElsewhere(): boolean {
   const [out, error] = [fstatSync(1), fstatSync(2)];
-  return out.ino === error.ino && out.dev === error.dev;
+  return !(out.ino === error.ino && out.dev === error.dev) && !(out.isFIFO() && process.stderr.isTTY);
 }
 
 async function watch(

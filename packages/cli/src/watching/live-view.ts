@@ -1,5 +1,5 @@
 import type { InstanceState, Key, RunState } from "@lanebook/engine";
-import { pad, truncate, widthOf } from "../output/columns.ts";
+import { pad, truncateStart, widthOf } from "../output/columns.ts";
 import { inertLine, mayHoldControls, settledLines } from "../output/inert.ts";
 import { STATUS_LOOKS, type Style, styleFor } from "../output/style.ts";
 import { progressLines } from "./progress.ts";
@@ -72,7 +72,7 @@ export class LiveView implements RunView {
     const most = Math.max(8, Math.floor(this.#screen.columns / 3));
     this.#longestKey = Math.max(this.#longestKey, widthOf(name));
     const colour = kind in KIND_COLOURS ? KIND_COLOURS[kind as keyof typeof KIND_COLOURS] : "cyan";
-    return this.style[colour](pad(shorten(name, most), Math.min(most, this.#longestKey)));
+    return this.style[colour](pad(truncateStart(name, most), Math.min(most, this.#longestKey)));
   }
 
   #progress(): string[] {
@@ -81,11 +81,4 @@ export class LiveView implements RunView {
     const lastWords = (key: Key): string => settledLines(this.#unfinished.get(key)?.() ?? "", false);
     return progressLines(this.#run, { now: Date.now(), columns, rows, style: this.style, lastWords });
   }
-}
-
-/** Items differ at the end of their keys, so that is the part to keep. */
-function shorten(key: string, width: number): string {
-  if (widthOf(key) <= width) return key;
-  const backwards = (text: string): string => [...text].reverse().join("");
-  return backwards(truncate(backwards(key), width));
 }

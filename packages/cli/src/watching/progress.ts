@@ -7,7 +7,7 @@ import {
   runDurationMs,
   type RunState,
 } from "@lanebook/engine";
-import { truncate } from "../output/columns.ts";
+import { truncateStart } from "../output/columns.ts";
 import { inertLine } from "../output/inert.ts";
 import type { Style } from "../output/style.ts";
 import { costPhrase } from "./remarks.ts";
@@ -51,9 +51,11 @@ export function progressLines(run: RunState, frame: Frame): string[] {
   const shown = active.length > room ? active.slice(0, room - 1) : active;
   const lines = shown.map((instance) => cellLine(instance, scopes.get(instance.key), frame));
   if (shown.length < active.length) lines.push(frame.style.dim(`  … and ${active.length - shown.length} more`));
+  // The cells of later items and rounds are not in the run yet.
+  const mayGrow = active.some((instance) => !isWork(instance));
   const totals = [
     run.stopping && "stopping",
-    `${cells.ended} of ${formatCount(cells.seen, "cell")}`,
+    mayGrow ? `${formatCount(cells.ended, "cell")} done` : `${cells.ended} of ${formatCount(cells.seen, "cell")}`,
     cells.failed > 0 && `${cells.failed} failed`,
     clock(runDurationMs(run, frame.now)),
     costPhrase(run),
@@ -86,6 +88,6 @@ function cellLine(instance: InstanceState, scopes: Scopes | undefined, frame: Fr
     isWork(instance) && attemptCount(instance) > 1 && `attempt ${attemptCount(instance)}`,
   ];
   const words = reason?.message ?? (frame.lastWords(key) || title || "");
-  const name = truncate(inertLine(key), Math.max(8, frame.columns - 22));
+  const name = truncateStart(inertLine(key), Math.max(8, Math.floor(frame.columns * 0.6)));
   return `${icon} ${style.bold(name)} ${style.dim(figures.filter(Boolean).join(" · "))}  ${inertLine(words)}`.trimEnd();
 }

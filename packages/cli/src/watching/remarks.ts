@@ -37,8 +37,8 @@ export function marksOf(instance: InstanceState): string[] {
 
 function ending(instance: InstanceState): Remark | undefined {
   const { status, kind, reason, attempts } = instance;
-  const isScope = kind === "item" || kind === "round";
-  if (isScope && (kind === "round" || status === "succeeded")) return undefined;
+  // An item or a round has its own line only for what its cells do not tell, such as a failed merge.
+  if ((kind === "item" || kind === "round") && (status !== "failed" || reason?.by)) return undefined;
   const last = attempts.at(-1);
   const ran = last?.endedAt !== undefined && status !== "skipped" && status !== "blocked";
   const figures = ran ? [formatDuration((last.endedAt ?? 0) - last.startedAt), costPhrase(instance)] : [];
