@@ -20,4 +20,3 @@ function mistypedCommand(word = ""): Refusal | undefined {
   const meant = nearest(word, names);
   return meant ? refuse("usage", `there is no command "${word}"`, `Did you mean "lanebook ${meant}"?`) : undefined;
 }
-
