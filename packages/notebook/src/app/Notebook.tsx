@@ -2,6 +2,7 @@ import { type ReactNode, useLayoutEffect, useMemo } from "react";
 import { useStore } from "zustand";
 import { BlocksView } from "../cells/BlocksView.tsx";
 import { documentCommands } from "../cells/commands.ts";
+import { ReferenceCard } from "../code/ReferenceCard.tsx";
 import { useCommands } from "../commands/registry.ts";
 import { DocumentContext, showDocument } from "../document/context.ts";
 import type { OpenDocument } from "../document/store.ts";
@@ -22,6 +23,7 @@ export function Notebook({ doc }: { doc: OpenDocument }): ReactNode {
       <div className="notebook">
         <div className="notebook-main">{view === "source" ? <SourceView /> : <BlocksView />}</div>
         {panel && <SidePanel />}
+        <ReferenceCard />
       </div>
     </DocumentContext>
   );

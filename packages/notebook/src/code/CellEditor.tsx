@@ -1,3 +1,5 @@
+import { currentCompletions } from "@codemirror/autocomplete";
+import { Prec } from "@codemirror/state";
 import { EditorView, type KeyBinding, keymap, placeholder as placeholderText, type ViewUpdate } from "@codemirror/view";
 import { setBody, trimBlankLines, trimLines } from "@lanebook/document";
 import { type ReactNode, useEffectEvent, useLayoutEffect, useRef, useState } from "react";
@@ -24,6 +26,9 @@ interface CellEditorProps {
   anchor?: number;
 }
 
+/** Only a list that can be seen takes Esc and the arrows, not one that is still being looked up. */
+const completing = (view: EditorView): boolean => currentCompletions(view.state).length > 0;
+
 /** Keys that leave the editor: Esc, and an arrow at its edge. */
 function exits(doc: OpenDocument, blockKey: BlockKey): KeyBinding[] {
   const arrow = (key: string, direction: -1 | 1, vertical: boolean): KeyBinding => ({
@@ -31,12 +36,13 @@ function exits(doc: OpenDocument, blockKey: BlockKey): KeyBinding[] {
     run(view) {
       const { main } = view.state.selection;
       const reach = vertical ? view.moveToLineBoundary(main, direction > 0, true).head : main.head;
-      const leaves = main.empty && reach === (direction > 0 ? view.state.doc.length : 0);
+      const leaves = !completing(view) && main.empty && reach === (direction > 0 ? view.state.doc.length : 0);
       if (leaves) doc.stepFrom(blockKey, direction);
       return leaves;
     },
   });
-  const escape = (): boolean => {
+  const escape = (view: EditorView): boolean => {
+    if (completing(view)) return false;
     doc.selectBlock(blockKey);
     return true;
   };
@@ -81,7 +87,7 @@ export function CellEditor({
         parent,
         doc: text,
         extensions: [
-          keymap.of(exits(doc, blockKey)),
+          Prec.highest(keymap.of(exits(doc, blockKey))),
           editorBasics(
             label,
             (context) => completeReference(context, doc.getState().pipeline, doc.place(blockKey)?.cell),
