@@ -32,6 +32,7 @@ export class Account {
   #line(event: AgentEvent): string | undefined {
     switch (event.type) {
       case "tool-call":
+        if (event.tool === "StructuredOutput") return JSON.stringify(event.input, undefined, 2);
         return event.tool === "Agent" ? undefined : `→ ${oneLine(`${event.tool} ${toolSubject(event.input)}`)}`;
       case "tool-result":
         return event.isError ? `  ✗ ${oneLine(event.text)}` : undefined;

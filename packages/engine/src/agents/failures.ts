@@ -37,6 +37,12 @@ export function explainError(result: ResultMessage, { errorKind, limitReached }:
     return { status: "parked", reason: { code: "usage-limit", message: `a usage limit was reached: ${said}` } };
   }
   if (result.stop_reason === "refusal") return finalFailure("refused", `the model refused the request: ${said}`);
+  if (/^prompt is too long/i.test(said)) {
+    return finalFailure(
+      "prompt-too-long",
+      "the prompt is too long for the model; give Claude a large value by its .file",
+    );
+  }
   if (result.api_error_status === 401) return BAD_KEY;
   if (result.api_error === "no_credential") {
     return finalFailure(

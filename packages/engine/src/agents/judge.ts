@@ -54,12 +54,16 @@ function ownOutcome(reader: StreamReader, request: Request, { exit, stderr, mask
   if (result?.is_error) return explainError(result, reader);
   if (!result || !reader.answered) {
     const said = stderr.trim() && `: ${oneLine(mask(stderr), 600)}`;
+    const cure = stderr.includes("unknown option") ? "; run `claude update`" : "";
     return reader.session
       ? failure("claude-exited", `Claude Code ${exit} before it had finished${said}`)
-      : finalFailure("claude-not-started", `Claude Code ${exit} before it began${said}`);
+      : finalFailure("claude-not-started", `Claude Code ${exit} before it began${said}${cure}`);
   }
   if (!answerSchema(request)) {
-    return { status: "succeeded", output: { text: reader.text.earlierPieces + (result.result ?? "") } };
+    const text = reader.text.earlierPieces + (result.result ?? "");
+    if (text.trim() === "" && reader.calls.size === 0)
+      return failure("no-answer", "Claude said nothing and did nothing");
+    return { status: "succeeded", output: { text } };
   }
   if (result.structured_output === undefined) {
     return failure("schema", "Claude answered in prose, not with the structured output that the cell asks for");

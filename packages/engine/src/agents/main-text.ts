@@ -16,6 +16,10 @@ export class MainText {
     return this.#earlierPieces;
   }
 
+  get hasBegun(): boolean {
+    return this.#message !== "";
+  }
+
   get latest(): string {
     return this.#earlierPieces + this.#text;
   }

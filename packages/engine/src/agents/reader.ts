@@ -78,7 +78,10 @@ export class StreamReader {
 
   /** What was spent, if the stream ends here. */
   finalUsage(): Usage {
-    return { ...this.#meter.usage(), ...(this.#unreported && { incomplete: true }) };
+    const usage = this.#meter.usage();
+    // Older versions count nothing for a response that was interrupted.
+    const uncounted = usage.costUsd === 0 && this.text.hasBegun;
+    return { ...usage, ...((this.#unreported || uncounted) && { incomplete: true }) };
   }
 
   read(message: Cli.CliMessage): Progress[] {

@@ -1,5 +1,5 @@
 import { BAD_KEY, failure, finalFailure, formatDuration, oneLine, StreamReader } from "@lanebook/engine";
-import type { AiTask, CliMessage, Ending, Outcome, ToolRequest } from "@lanebook/engine";
+import type { AiTask, CliMessage, Ending, Outcome, Progress, ToolRequest } from "@lanebook/engine";
 import type { AttemptContext, Secrets } from "../runners/runner.ts";
 import type { Activity } from "./activity.ts";
 import { nobodyToAsk, questionFor, responseTo } from "./asking.ts";
@@ -123,7 +123,7 @@ export class Conversation {
   #receive(message: CliMessage): void {
     const { reader } = this;
     const { activity } = this.around;
-    for (const progress of reader.read(message)) activity.report(progress);
+    for (const progress of reader.read(message)) activity.report(this.#halt ? asStopped(progress) : progress);
     if (message.type === "control_response") return;
     if (message.type === "control_request") void this.#answer(message.request_id, message.request);
     if (message.type === "stream_event" && message.event.type === "message_stop") activity.endText();
@@ -171,6 +171,12 @@ export class Conversation {
       this.#stop(failure("stalled", `Claude Code stalled: it sent nothing for ${formatDuration(waitMs)}; ${cure}`));
     }, waitMs);
   }
+}
+
+/** The CLI tells the model of every call that we cut short that the user rejected it, which would mislead a reader. */
+function asStopped(progress: Progress): Progress {
+  if (progress.type !== "agent" || progress.event.type !== "tool-result" || !progress.event.isError) return progress;
+  return { ...progress, event: { ...progress.event, text: "stopped" } };
 }
 
 function mayFollowResponse(message: CliMessage): boolean {

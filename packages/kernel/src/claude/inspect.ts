@@ -21,21 +21,27 @@ export function isTooOld(version: string): boolean {
   return rank(version) < rank(OLDEST_CLAUDE);
 }
 
+/** The exit status is ignored: being logged out is an answer too, though it comes with 1. */
+function ask(executable: string, args: string[], env?: NodeJS.ProcessEnv): Promise<string> {
+  return new Promise((resolve) => {
+    execFile(executable, args, { env, timeout: PATIENCE_MS }, (_, stdout) => resolve(stdout)).stdin?.end();
+  });
+}
+
+export async function versionOf(executable: string, env?: NodeJS.ProcessEnv): Promise<string | undefined> {
+  return /(\d+\.\d+\.\d+)\S* \(Claude Code\)/.exec(await ask(executable, ["--version"], env))?.[1];
+}
+
 /** Asks the user's Claude Code about itself, without calling a model. */
 export async function inspectClaude(home: string): Promise<ClaudeStatus | Refusal> {
   const found = findClaude(home);
   if ("problems" in found) return found;
   const { executable } = found;
-  // Being logged out is an answer too, though it comes with exit status 1.
-  const ask = (...args: string[]) =>
-    new Promise<string>((resolve) => {
-      execFile(executable, args, { timeout: PATIENCE_MS }, (_, stdout) => resolve(stdout)).stdin?.end();
-    });
-  const version = /(\d+\.\d+\.\d+)\S* \(Claude Code\)/.exec(await ask("--version"))?.[1];
+  const version = await versionOf(executable);
   // A version without this command would take its words for a prompt.
   if (version === undefined || isTooOld(version)) return { executable, version };
   try {
-    const { loggedIn, authMethod } = JSON.parse(await ask("auth", "status", "--json"));
+    const { loggedIn, authMethod } = JSON.parse(await ask(executable, ["auth", "status", "--json"]));
     return { executable, version, loggedIn, authMethod };
   } catch {
     return { executable, version };

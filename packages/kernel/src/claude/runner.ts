@@ -14,12 +14,21 @@ import { Activity } from "./activity.ts";
 import { changesBy, onlyReads } from "./changes.ts";
 import { Conversation } from "./conversation.ts";
 import { type Call, flagsFor } from "./flags.ts";
+import { isTooOld, versionOf } from "./inspect.ts";
 import { findClaude } from "./installation.ts";
 import type { Launch } from "./process.ts";
 import { Snapshot } from "./snapshot.ts";
 
 /** Linux passes no longer argument to a program. */
 const LONGEST_SCHEMA_BYTES = 120_000;
+
+/** Only such a prompt needs a version that can be told to take it as text. */
+const MAY_BE_OBEYED = /^\s*\/|(?<!\w)@\S/;
+
+const WITHHELD_KEY = finalFailure(
+  "signed-out",
+  "Claude Code is not logged in, since ANTHROPIC_API_KEY is one of the run's secrets; add secrets=ANTHROPIC_API_KEY to this cell",
+);
 
 /** Runs AI cells through the user's own Claude Code, so that their login, settings, skills and MCP servers apply. */
 export function createClaudeRunner(place: RunPlace): Runner<AiTask> {
@@ -43,6 +52,13 @@ async function prepare(task: AiTask, place: RunPlace, context: AttemptContext): 
   const claude = findClaude(place.home);
   if ("problems" in claude) return finalFailure("claude-missing", claude.problems.map(inOneLine).join(" "));
 
+  const env = environment(task, place);
+  const version = MAY_BE_OBEYED.test(task.prompt) ? await versionOf(claude.executable, env) : undefined;
+  if (version !== undefined && isTooOld(version)) {
+    const risk = "would take the @ or / in this prompt for a file to attach or a command to run";
+    return finalFailure("claude-too-old", `Claude Code ${version} ${risk}; run \`claude update\``);
+  }
+
   const found = task.agent === undefined ? {} : (await import("../agents/find.ts")).findAgent(context.cwd, task.agent);
   if ("problem" in found) return finalFailure("unknown-agent", inOneLine(found.problem));
   const read = await readSchema(task.schema, place.project);
@@ -61,7 +77,7 @@ async function prepare(task: AiTask, place: RunPlace, context: AttemptContext): 
   };
   const { flags, warnings } = flagsFor(call);
   for (const message of warnings) context.emit({ type: "warning", message });
-  return { shape, launch: { executable: claude.executable, flags, cwd: context.cwd, env: environment(task, place) } };
+  return { shape, launch: { executable: claude.executable, flags, cwd: context.cwd, env } };
 }
 
 const inOneLine = ({ message, fix }: { message: string; fix: string }): string => `${message}. ${fix}`;
@@ -124,7 +140,8 @@ async function attempt(
       { ...ending, mask: secrets.mask },
     );
     for (const message of warnings) activity.report({ type: "warning", message });
-    return outcome;
+    const keyIsSecret = secrets.environment({}, ["ANTHROPIC_API_KEY"]).ANTHROPIC_API_KEY !== undefined;
+    return outcome.reason?.code === "signed-out" && keyIsSecret ? WITHHELD_KEY : outcome;
   } finally {
     activity.close();
     await taken;

@@ -1,3 +1,4 @@
+import { chmodSync } from "node:fs";
 import { aiProject, bash, cell, pipeline, shell, subagent, tool, writeFile } from "@lanebook/testing";
 import { describe, expect, test } from "vitest";
 
@@ -66,6 +67,7 @@ describe.concurrent("an AI cell fails, and says why,", () => {
       replies: always({ output: { b: 1 } }),
       reason: /schema.*'a'/,
     },
+    { when: "it says and does nothing", replies: always({}), reason: /said nothing/ },
     { when: "it ignores the schema", options: "outputs=a", reason: /answered in prose/ },
     { when: "the schema is not one", options: "schema=bad.json", reason: /not a valid JSON Schema/, final: true },
     {
@@ -154,6 +156,28 @@ describe.concurrent("an AI cell", () => {
     limited = false;
     const { status, cells } = await project.report("resume", "last");
     expect([status, cells.one.attempts, cells.two.output]).toEqual([0, 1, "At last."]);
+  });
+
+  test("gets a key that is declared as a secret only by naming it, and is told so", async () => {
+    await using project = await aiProject({});
+    const { cells } = await project.run(
+      pipeline(
+        { secrets: ["ANTHROPIC_API_KEY"] },
+        cell("ai", "named secrets=ANTHROPIC_API_KEY", "Go."),
+        cell("ai", "bare", "Go."),
+      ),
+    );
+    expect(cells.named.status).toBe("succeeded");
+    expect(cells.bare.reason).toContain("add secrets=ANTHROPIC_API_KEY");
+  });
+
+  test("does not give an @path to a version that would attach the file", async () => {
+    await using project = await aiProject({});
+    project.env.LANEBOOK_CLAUDE = project.write("old", '#!/bin/sh\necho "2.1.247 (Claude Code)"\n');
+    chmodSync(project.env.LANEBOOK_CLAUDE, 0o755);
+    expect((await project.run(cell("ai", "work", "See @secrets.txt"))).cells.work.reason).toMatch(
+      /2\.1\.247 .* `claude update`/,
+    );
   });
 
   test("does not pretend to continue a conversation that is gone", async () => {
