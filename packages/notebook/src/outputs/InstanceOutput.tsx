@@ -49,7 +49,7 @@ const isOwnStep = ({ id }: InstanceState): boolean => id.includes(".");
 function ContainerOutput({ run, instance, inDocument }: InstanceOutputProps): ReactNode {
   useRunChanges(run);
   useChoices();
-  const { kind, key, reason } = instance;
+  const { kind, reason } = instance;
   const repeats = kind === "each" || kind === "loop";
   const shown = repeats ? shownChild(run, instance) : instance;
   const isListed = !inDocument || kind === "pipeline";
@@ -58,7 +58,7 @@ function ContainerOutput({ run, instance, inDocument }: InstanceOutputProps): Re
       {kind === "each" && <Items run={run} instance={instance} shown={shown?.key} />}
       {kind === "loop" && <Rounds run={run} instance={instance} shown={shown?.key} />}
       {shown && <InstanceList key={shown.key} run={run} parent={shown.key} only={isListed ? undefined : isOwnStep} />}
-      {reason?.by === undefined && <Notes key={key} run={run} instance={instance} />}
+      {reason?.by === undefined && <Notes run={run} instance={instance} />}
     </>
   );
 }

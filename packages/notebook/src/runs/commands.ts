@@ -5,10 +5,15 @@ import { resumable, runsOf, stoppable } from "./pipeline-runs.ts";
 import { showPrompt } from "./prompts.ts";
 import { runCell } from "./queue.ts";
 
+/** In a note or a search, Shift+Enter means a new line or the match before, and must not run the cell again. */
+function isInOwnField(): boolean {
+  return document.activeElement?.matches(":is([data-cell-output], .run-values) :is(input, textarea)") ?? false;
+}
+
 export function runCommands(doc: OpenDocument): Command[] {
   const recent = () => runsOf(doc).store.getState().recent;
   const onCell = (run: (id: string) => void): Pick<Command, "enabled" | "run"> => ({
-    enabled: () => doc.getState().view === "blocks" && doc.focusedCell() !== undefined,
+    enabled: () => doc.getState().view === "blocks" && doc.focusedCell() !== undefined && !isInOwnField(),
     run: () => run(doc.focusedCell()?.id ?? ""),
   });
   const commands: Omit<Command, "group">[] = [
