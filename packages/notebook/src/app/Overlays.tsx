@@ -1,6 +1,7 @@
 import { type ReactNode, useEffect } from "react";
 import { DocumentContext, useCurrentDocument } from "../document/context.ts";
-import { loadable, whenIdle } from "../ui/loadable.tsx";
+import { EarlyText } from "../ui/EarlyText.tsx";
+import { afterStart, loadable } from "../ui/loadable.tsx";
 import { MenuPopup } from "../ui/Menu.tsx";
 import { type Overlay, useOverlay } from "./overlay.ts";
 
@@ -10,8 +11,8 @@ export function Overlays(): ReactNode {
   const overlay = useOverlay((state) => state.overlay);
   const doc = useCurrentDocument();
   useEffect(() => {
-    whenIdle(dialogs.load);
-    whenIdle(MenuPopup.load);
+    afterStart(dialogs.load);
+    afterStart(MenuPopup.load);
   }, []);
   useEffect(() => () => useOverlay.setState({ overlay: undefined }), [doc]);
   return <DocumentContext value={doc}>{overlay && <OpenOverlay overlay={overlay} />}</DocumentContext>;
@@ -20,7 +21,7 @@ export function Overlays(): ReactNode {
 function OpenOverlay({ overlay }: { overlay: Overlay }): ReactNode {
   const all = dialogs.use();
   const doc = useCurrentDocument();
-  if (!all) return null;
+  if (!all) return <EarlyText />;
   if (overlay.type === "palette") return <all.Palette />;
   if (overlay.type === "keys") return <all.KeyList />;
   if (!doc) return null;

@@ -4,7 +4,7 @@ import { formatCount } from "@lanebook/engine";
 import { Ellipsis, Settings2, Type } from "lucide-react";
 import { type MouseEvent, type ReactNode, useEffect } from "react";
 import { openOverlay } from "../app/overlay.ts";
-import { codeEditing } from "../code/load.ts";
+
 import { useDocument, useDocumentState } from "../document/context.ts";
 import type { DocumentState } from "../document/store.ts";
 import { RunValues } from "../runs/index.ts";
@@ -23,7 +23,6 @@ export function BlocksView(): ReactNode {
   const doc = useDocument();
   const [drop, dragHandlers] = useBlockDrag(doc);
   useEffect(() => listenToClipboard(doc), [doc]);
-  useEffect(() => codeEditing.load(), []);
 
   /** Whether this is a Shift+click on another block, which selects up to it. */
   function extendsSelection(event: MouseEvent): string | undefined {

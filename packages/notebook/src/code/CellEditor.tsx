@@ -8,6 +8,7 @@ import type { BlockKey } from "../document/outline.ts";
 import { Pacer } from "../document/pacing.ts";
 import type { Caret, Focus, OpenDocument } from "../document/store.ts";
 import { commitTyping } from "../prose/typing.ts";
+import { earlyText } from "../ui/EarlyText.tsx";
 import type { Annotations } from "./annotations.ts";
 import { completeReference } from "./completion.ts";
 import { editorBasics, showAnnotations, showText } from "./extensions.ts";
@@ -129,6 +130,10 @@ export function CellEditor({
       scrollIntoView: true,
     });
   }, [focus, anchor, language]);
+
+  useLayoutEffect(() => {
+    if (earlyText()) editor.current?.dispatch(editor.current.state.replaceSelection(earlyText()));
+  }, []);
 
   return <div ref={host} />;
 }

@@ -5,7 +5,7 @@ import { fenceToCell } from "../cells/insertion.ts";
 import { useDocument } from "../document/context.ts";
 import type { Focus } from "../document/store.ts";
 import { Button } from "../ui/Button.tsx";
-import { loadable, whenIdle } from "../ui/loadable.tsx";
+import { afterStart, loadable } from "../ui/loadable.tsx";
 import { readSelection } from "./caret.ts";
 import { definitionsOf } from "./definitions.ts";
 import { runnableFenceAt } from "./fences.ts";
@@ -15,7 +15,7 @@ import { Markdown } from "./markdown/Markdown.tsx";
 import { NO_DEFINITIONS } from "./markdown/parse.ts";
 
 const editing = loadable(() => import("./editor/ProseEditor.tsx"));
-whenIdle(editing.load);
+afterStart(editing.load);
 
 interface ProseBlockProps {
   blockKey: string;

@@ -50,3 +50,8 @@ export function whenIdle(work: () => void): void {
   if (typeof requestIdleCallback === "function") requestIdleCallback(work, { timeout: 1000 });
   else setTimeout(work, 50);
 }
+
+/** For loading ahead: it leaves the first second to what the page needs to be shown and edited. */
+export function afterStart(work: () => void): void {
+  setTimeout(() => whenIdle(work), 1000);
+}
