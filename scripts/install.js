@@ -14,8 +14,9 @@ function isInstalled([path, { version, optional, link }]) {
 
 // The install runs `prepare`, which comes back here.
 if (!process.env.LANEBOOK_INSTALLING && !Object.entries(readJson("package-lock.json").packages).every(isInstalled)) {
+  console.error("Installing dependencies. Compiling SQLite can take a few minutes.");
   // A global install from git passes its own settings down, and would leave out the build tools.
   const flags = ["--global=false", "--include=dev", "--no-save", "--no-audit", "--no-fund"];
   const env = { ...process.env, LANEBOOK_INSTALLING: "1" };
-  process.exitCode = spawnSync("npm", ["install", ...flags], { cwd: root, env, stdio: "inherit" }).status ?? 1;
+  process.exitCode = spawnSync("npm", ["install", ...flags], { cwd: root, env, stdio: ["ignore", 2, 2] }).status ?? 1;
 }

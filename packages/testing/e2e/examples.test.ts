@@ -18,7 +18,8 @@ test("every example has a test, here or among the AI tests, and passes check wit
     .join();
   expect(names.filter((name) => !tests.includes(name.replace(".md", "")))).toEqual([]);
   const { json } = await createProject().lanebook("check", ...names.map((name) => join(FOLDER, name)), "--json");
-  expect(json.problems).toEqual([]);
+  // Whether `gh` is installed says nothing about an example.
+  expect(json.problems.filter(({ code }) => code !== "missing-program")).toEqual([]);
 });
 
 test("the tour runs with no account", async () => {
