@@ -1,5 +1,3 @@
-import { readFile } from "node:fs/promises";
-import { resolve } from "node:path";
 import {
   type AiTask,
   answerSchema,
@@ -13,14 +11,12 @@ import type { AttemptContext, Runner, RunPlace } from "../runners/runner.ts";
 import { Activity } from "./activity.ts";
 import { changesBy, onlyReads } from "./changes.ts";
 import { Conversation } from "./conversation.ts";
+import { agentOf, readSchema } from "./files.ts";
 import { type Call, flagsFor } from "./flags.ts";
 import { isTooOld, versionOf } from "./inspect.ts";
 import { findClaude } from "./installation.ts";
 import type { Launch } from "./process.ts";
 import { Snapshot } from "./snapshot.ts";
-
-/** Linux passes no longer argument to a program. */
-const LONGEST_SCHEMA_BYTES = 120_000;
 
 /** Only such a prompt needs a version that can be told to take it as text. */
 const MAY_BE_OBEYED = /^\s*\/|(?<!\w)@\S/;
@@ -59,7 +55,7 @@ async function prepare(task: AiTask, place: RunPlace, context: AttemptContext): 
     return finalFailure("claude-too-old", `Claude Code ${version} ${risk}; run \`claude update\``);
   }
 
-  const found = task.agent === undefined ? {} : (await import("../agents/find.ts")).findAgent(context.cwd, task.agent);
+  const found = await agentOf(task, context.cwd, place.project);
   if ("problem" in found) return finalFailure("unknown-agent", inOneLine(found.problem));
   const read = await readSchema(task.schema, place.project);
   if ("status" in read) return read;
@@ -84,23 +80,6 @@ const inOneLine = ({ message, fix }: { message: string; fix: string }): string =
 
 const isModelLeftOpen = (agent?: { model?: string }): boolean =>
   agent !== undefined && (agent.model ?? "inherit") === "inherit";
-
-async function readSchema(given: AiTask["schema"], project: string): Promise<Pick<Shape, "schema"> | Outcome> {
-  let schema: unknown = given;
-  try {
-    if (typeof given === "string") schema = JSON.parse((await readFile(resolve(project, given), "utf8")).trim());
-  } catch (error) {
-    return finalFailure("bad-schema", `its schema ${given} cannot be read as JSON: ${(error as Error).message}`);
-  }
-  if (schema === undefined) return {};
-  if (typeof schema !== "object" || schema === null || Array.isArray(schema)) {
-    return finalFailure("bad-schema", "its schema is not a JSON object");
-  }
-  if (Buffer.byteLength(JSON.stringify(schema)) > LONGEST_SCHEMA_BYTES) {
-    return finalFailure("bad-schema", `its schema is over the limit of ${LONGEST_SCHEMA_BYTES} bytes`);
-  }
-  return { schema: schema as Shape["schema"] };
-}
 
 function environment(task: AiTask, place: RunPlace): NodeJS.ProcessEnv {
   return {

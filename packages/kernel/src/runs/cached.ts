@@ -1,6 +1,7 @@
 import type { Finished, Result, Task } from "@lanebook/engine";
 import { lookupCache, saveCache } from "../cache/cache.ts";
 import { readLogRange } from "../logs/files.ts";
+import { readSettings } from "../project/settings.ts";
 import { hasStandIns } from "../store/latest.ts";
 import type { AttemptPlace } from "./attempt.ts";
 import { digest } from "./world.ts";
@@ -14,7 +15,7 @@ export async function throughCache(
   costUsd: () => number,
 ): Promise<Finished> {
   const { store, header, settings, host } = place;
-  const task = await withAgentFile(given, cwd);
+  const task = await withAiSources(place, given, cwd);
   const { key, stamp } = task;
   const warn = (message: string): void =>
     place.record({ type: "attempt-progressed", key, progress: { type: "warning", message } });
@@ -60,13 +61,17 @@ export async function throughCache(
 /** A hit shows the start of what the cell printed when it ran. `lanebook logs` has all of it. */
 const REPLAYED_LOG_BYTES = 1024 * 1024;
 
-async function withAgentFile(task: Task, cwd: string): Promise<Task> {
-  if (task.kind !== "ai" || task.agent === undefined || !task.cache) return task;
-  const { findAgent } = await import("../agents/find.ts");
-  const found = findAgent(cwd, task.agent);
-  const source = "problem" in found ? "" : (found.agent?.source ?? "");
-  return {
-    ...task,
-    cache: { ...task.cache, fingerprint: { ...task.cache.fingerprint, "the agent's file": digest(source) } },
+/** An AI answer also depends on files and settings that the scheduler does not read. */
+async function withAiSources({ store, header }: AttemptPlace, task: Task, cwd: string): Promise<Task> {
+  if (task.kind !== "ai" || !task.cache) return task;
+  const { agentOf, readSchema } = await import("../claude/files.ts");
+  const found = await agentOf(task, cwd, header.project);
+  const read = readSettings(store.home);
+  const fingerprint = {
+    ...task.cache.fingerprint,
+    "the agent's file": digest("problem" in found ? "" : (found.agent?.source ?? "")),
+    "its schema": digest(JSON.stringify(await readSchema(task.schema, header.project))),
+    "its model": digest(task.model ?? ("settings" in read ? read.settings.defaultModel : undefined) ?? ""),
   };
+  return { ...task, cache: { ...task.cache, fingerprint } };
 }

@@ -94,6 +94,17 @@ describe.concurrent("an AI cell", () => {
     expect(sent("three").thinking?.type ?? "disabled").toBe("disabled");
   });
 
+  test("finds an agent that git ignores from inside a worktree", async () => {
+    const files = {
+      ".gitignore": ".claude\n",
+      ".claude/agents/x.md": "---\nname: local\ndescription: d\n---\nBe local.",
+    };
+    await using project = await aiProject({}, files, { git: true });
+    const { status } = await project.run(cell("each", `all over="['a']" worktree`, ai("work agent=local", "Work.")));
+    expect(status).toBe(0);
+    expect(JSON.stringify(project.api.requests[0].body.system)).toContain("Be local.");
+  });
+
   test("keeps all of an answer that the output limit cut in two, and none of one that was dropped", async () => {
     let drops = 1;
     await using project = await aiProject({

@@ -94,6 +94,16 @@ describe.concurrent("a budget", () => {
 });
 
 describe.concurrent("without paying", () => {
+  test("a cached answer is used again, until its schema file changes", async () => {
+    const schema = (name) => JSON.stringify({ type: "object", required: [name] });
+    await using project = await aiProject({ Plan: { output: { a: 1, b: 2 } } }, { "s.json": schema("a") });
+    const cached = async () =>
+      (await project.run(ai("plan cache watch=none schema=s.json", "Plan."))).cells.plan.cached;
+    expect([await cached(), await cached()]).toEqual([false, true]);
+    project.write("s.json", schema("b"));
+    expect(await cached()).toBe(false);
+  });
+
   test("a run can be estimated, replayed and stubbed", async () => {
     const source = pipeline(
       { estimate: "5m" },
