@@ -12,6 +12,9 @@ const SCRIPT = {
   Essay: { text: Array.from({ length: 10_000 }, (_, index) => (index % 12 ? "word " : "word\n")) },
 };
 
+/** Shows how much of a difference is the CLI's own work of streaming, which a cell needs. */
+const STREAMING = ["--verbose", "--output-format=stream-json", "--include-partial-messages"];
+
 const WORK = [
   { title: "One answer", prompt: "Answer" },
   { title: "One answer of 10,000 pieces", prompt: "Essay" },
@@ -36,21 +39,23 @@ function makeProject(cwd, env, { prompt, files = 200, cells = 1 }) {
 export default async function measure({ folder, rounds = 11, chosen }) {
   const api = await startStandIn(SCRIPT);
   const env = cleanEnvironment(folder, { ...api.env, TMPDIR: folder });
-  const times = [["Work, ms", "claude -p", "The cells", "lanebook run"]];
+  const times = [["Work, ms", "claude -p", "…streaming", "The cells", "lanebook run"]];
   const targets = [["Against claude -p", "Ratio", "Target", ""]];
   for (const [index, work] of WORK.filter(({ title }) => chosen(title)).entries()) {
     const { title, prompt, cells = 1 } = work;
     const place = { cwd: join(folder, `project-${index}`), env };
     makeProject(place.cwd, env, work);
     const call = [env.LANEBOOK_CLAUDE, "-p", prompt, "--permission-mode=default", "--allowedTools=Bash"];
+    async function timeCalls(command) {
+      let ms = 0;
+      for (let turn = 0; turn < cells; turn++) ms += (await timeCommand(command, place)).ms;
+      return ms;
+    }
     const cellTimes = [];
-    const { bare, whole } = await interleave(
+    const { bare, streaming, whole } = await interleave(
       {
-        async bare() {
-          let ms = 0;
-          for (let turn = 0; turn < cells; turn++) ms += (await timeCommand(call, place)).ms;
-          return ms;
-        },
+        bare: () => timeCalls(call),
+        streaming: () => timeCalls([...call, ...STREAMING]),
         async whole() {
           const { ms } = await timeCommand([process.execPath, BIN, "run", "p.md"], place);
           const report = JSON.parse(execFileSync(process.execPath, [BIN, "show", "last", "--json"], place));
@@ -61,7 +66,7 @@ export default async function measure({ folder, rounds = 11, chosen }) {
       rounds,
     );
     const own = median(cellTimes.slice(1));
-    times.push([title, ...[bare, own, whole].map(Math.round)]);
+    times.push([title, ...[bare, streaming, own, whole].map(Math.round)]);
     targets.push(...targetRows(`${title}: the cells`, own / bare, 1.15));
     targets.push(...targetRows(`${title}: the whole command`, whole / bare, 1.15));
   }

@@ -16,7 +16,7 @@ export const OVER_BUDGET = finalFailure("over-budget", "reached its budget");
 
 const USAGE_LIMIT = /usage limit|(hit|reached) your [\w -]*limit|out of (extra )?usage/i;
 
-/** Why a result with `is_error` has it, and what to do. Its `subtype` says "success" for most causes. */
+/** Why a turn ended in an error, and what to do. A result's `subtype` says "success" for most causes. */
 export function explainError(result: ResultMessage, { errorKind, limitReached }: StreamReader): Outcome {
   const said = (result.result ?? result.errors?.join("; ") ?? result.subtype).replace(/^API Error: |\.$/g, "");
   switch (result.subtype) {

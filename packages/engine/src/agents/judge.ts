@@ -51,7 +51,8 @@ export function judge(reader: StreamReader, request: Request, ending: Ending): J
 function ownOutcome(reader: StreamReader, request: Request, { exit, stderr, mask }: Ending): Outcome {
   const { result } = reader;
   if (reader.keyRefused) return BAD_KEY;
-  if (result?.is_error) return explainError(result, reader);
+  // A turn that ends on the CLI's own notice of an error has failed, even where its result does not say so.
+  if (result && (result.is_error || reader.errorKind)) return explainError(result, reader);
   if (!result || !reader.answered) {
     const said = stderr.trim() && `: ${oneLine(mask(stderr), 600)}`;
     const cure = stderr.includes("unknown option") ? "; run `claude update`" : "";

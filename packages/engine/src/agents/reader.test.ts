@@ -128,10 +128,10 @@ test("without state events, a result ends the call only once no subagent runs", 
   expect(overAtResults).toEqual([false, true]);
 });
 
-test("a subscription's limit parks the cell", () => {
+test("a subscription's limit parks the cell, even in a result that is not marked as an error", () => {
   const [init, assistant, result] = recorded("not-logged-in");
   const limit = { type: "rate_limit_event", rate_limit_info: { status: "rejected" } };
-  const refusal = { ...result, api_error: undefined, api_error_status: 429, result: "Resets at 5pm" };
+  const refusal = { ...result, is_error: false, api_error: undefined, api_error_status: 429, result: "Resets at 5pm" };
   expect(play([init, limit, { ...assistant, error: "rate_limit" }, refusal]).outcome).toMatchObject({
     status: "parked",
     reason: { message: "a usage limit was reached: Resets at 5pm" },
