@@ -5,6 +5,10 @@ import type { Scope } from "../values/references.ts";
 import { SHELL_NAME, SHELL_NAME_RULE } from "../values/scalars.ts";
 import { spanOf } from "./options.ts";
 
+const REQUIRED = new Map(
+  Object.values(KINDS).map(({ kind, options }) => [kind, [...options.values()].filter(({ required }) => required)]),
+);
+
 /** An option that would do nothing without another. */
 const DEPENDENT = [
   ["cache", "watch", "Add `watch` with the globs of the files that it depends on, or `watch=none`."],
@@ -28,8 +32,8 @@ export function checkRules(cell: Cell, written: Map<string, Attribute>, scope: S
   const { options, syntax } = cell;
   const given = (name: keyof Cell["options"]) => (options[name] === false ? undefined : written.get(name));
 
-  for (const { name, required, help } of KINDS[cell.kind].options.values()) {
-    if (!required || written.has(name)) continue;
+  for (const { name, help } of REQUIRED.get(cell.kind) ?? []) {
+    if (written.has(name)) continue;
     report.error(
       "missing-option",
       syntax.opening,

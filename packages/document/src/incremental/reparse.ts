@@ -72,8 +72,10 @@ function reparse(last: Parsed, source: string): Pipeline | undefined {
     if (each === block) return edited;
     if (each.span.end <= block.span.start) return each;
     if (each.type !== "cell") return { type: each.type, span: shift.span(each.span) };
-    const children = each.children.length > 0 ? each.children.map(move) : each.children;
-    return { type: "cell", span: shift.span(each.span), cell: shift.cell(each.cell, cellsOf(children)), children };
+    const childless = each.children.length === 0;
+    const children = childless ? each.children : each.children.map(move);
+    const cell = shift.cell(each.cell, childless ? each.cell.children : cellsOf(children));
+    return { type: "cell", span: shift.span(each.span), cell, children };
   };
   const blocks = old.blocks.map(move);
   const cells = cellsOf(blocks);

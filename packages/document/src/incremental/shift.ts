@@ -19,10 +19,25 @@ export class Shift {
 
   /** Without its children, which the caller has. */
   cell(cell: Cell, children: Cell[]): Cell {
-    const moved = { ...cell };
-    moved.children = children;
-    moved.span = this.span(cell.span);
-    moved.syntax = this.#syntax(cell.syntax);
+    const moved: Cell & Record<keyof Cell, unknown> = {
+      id: cell.id,
+      kind: cell.kind,
+      title: cell.title,
+      index: cell.index,
+      parent: cell.parent,
+      children,
+      options: cell.options,
+      lateOptions: cell.lateOptions,
+      script: cell.script,
+      text: cell.text,
+      references: cell.references,
+      edges: cell.edges,
+      handler: cell.handler,
+      review: cell.review,
+      definition: cell.definition,
+      span: this.span(cell.span),
+      syntax: this.#syntax(cell.syntax),
+    };
     if (cell.references.length === 0 && !cell.options.until && !cell.options.setup) return moved;
     moved.references = cell.references.map((each) => this.#reference(each));
     moved.options = this.#options(cell.options);
@@ -44,7 +59,9 @@ export class Shift {
       attributeList: syntax.attributeList && this.span(syntax.attributeList),
       id: syntax.id && this.span(syntax.id),
       attributes: syntax.attributes.map((each) => ({
-        ...each,
+        name: each.name,
+        text: each.text,
+        place: each.place,
         span: this.span(each.span),
         key: this.span(each.key),
         value: each.value && this.span(each.value),

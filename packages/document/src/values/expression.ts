@@ -125,7 +125,7 @@ class ExpressionReader {
     const reference = bind(mention, this.#text.slice(start, this.#at), span, this.#scope);
     if (reference)
       return { type: "reference", reference: fallback === undefined ? reference : { ...reference, fallback } };
-    if (!this.#malformed) reportUnknown(mention, span, this.#scope);
+    if (!this.#malformed) reportUnknown(mention, span, this.#scope, `write ${quote(`'${mention.head}'`)}`);
     this.#unbound = true;
     return NOTHING;
   }

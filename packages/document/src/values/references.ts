@@ -74,7 +74,12 @@ const LOCAL_HOMES = new Map([
   ["iteration", "a `loop`"],
 ]);
 
-export function reportUnknown({ head, path: [first] }: Mention, span: Span, scope: Scope): void {
+export function reportUnknown(
+  { head, path: [first] }: Mention,
+  span: Span,
+  scope: Scope,
+  asText = "write `\\$`",
+): void {
   const { report } = scope;
   const error = (message: string, fix: string) => report.error("unknown-reference", span, message, fix);
   const home = LOCAL_HOMES.get(head);
@@ -98,8 +103,7 @@ export function reportUnknown({ head, path: [first] }: Mention, span: Span, scop
     );
   } else {
     const names = [...scope.locals, ...scope.declared];
-    const fix =
-      "Declare it under `inputs` or `variables`. If it is plain text, quote it in an expression or write `\\$` elsewhere.";
+    const fix = `If it is plain text, ${asText}. Otherwise declare it under \`inputs\` or \`variables\`.`;
     error(`There is no input or variable named ${quote(head)}.`, report.suggest(head, names, fix));
   }
 }
