@@ -78,6 +78,12 @@ test("after any edits, a parser that is kept gives what a new one does", () => {
   expect(reused).toBeGreaterThan(25);
 });
 
+test("a mistake typed into prose is noticed by a parser that is kept", () => {
+  const parser = createParser();
+  parser.parse(`${shell()}approval\n\n${shell()}`);
+  expect(parser.parse(`${shell()}:approval\n\n${shell()}`).diagnostics).toMatchObject([{ code: "not-a-cell" }]);
+});
+
 function expectWhole(source) {
   const { blocks, diagnostics, byId } = parsePipeline(source);
   const joined = (list) => list.map(({ span }) => source.slice(span.start, span.end)).join("");

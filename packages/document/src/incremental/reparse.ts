@@ -126,7 +126,8 @@ function blockAround(blocks: Block[], change: Span): Block | undefined {
 function isInert(source: string, { start, end }: Span): boolean {
   const text = source.slice(start, end);
   if (/::|<!--|-->/.test(text) || (start === 0 && /---|\uFEFF/.test(text)) || joinsEndings(source, start)) return false;
-  return scan(`${text}::git`, 0, new Reporter()).length === 1;
+  const report = new Reporter();
+  return scan(`${text}::git`, 0, report).length === 1 && report.diagnostics.length === 0;
 }
 
 /** A carriage return that ended the block above has become half of a CRLF. */
