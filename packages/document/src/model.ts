@@ -125,7 +125,7 @@ export interface Edge {
   from: CellId;
   /**
    * - `order`: the nearest ordinary cell above. `needs`: named by `needs`. Only these two have a condition.
-   * - `handler`: a handler that stands between this cell and the ordinary one that it follows.
+   * - `handler`: a handler between this cell and the ordinary one that it follows. It never blocks another handler.
    * - `approval`: an approval above, which holds this cell back whatever its `needs`.
    * - `reference`: the cell reads it, through a reference, `stdin`, `continue` or `critiques`. `until` adds none.
    * - `final`: the cell depends on work that `from` may repeat, as its critic or as a container with `retry`.
