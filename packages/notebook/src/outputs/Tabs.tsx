@@ -1,11 +1,12 @@
 import type { CellStatus } from "@lanebook/engine";
+import { Undo2 } from "lucide-react";
 import type { ReactNode } from "react";
 import { StatusIcon } from "../ui/StatusIcon.tsx";
 
 interface TabsProps {
   /** What one of them is: "Attempt", "Round". */
   noun: string;
-  statuses: CellStatus[];
+  statuses: (CellStatus | "sent back")[];
   chosen: number;
   onChoose: (index: number) => void;
 }
@@ -24,7 +25,11 @@ export function Tabs({ noun, statuses, chosen, onChoose }: TabsProps): ReactNode
           aria-pressed={index === chosen}
           onClick={() => onChoose(index)}
         >
-          <StatusIcon status={status} size={12} />
+          {status === "sent back" ? (
+            <Undo2 size={12} className="sent-back" />
+          ) : (
+            <StatusIcon status={status} size={12} />
+          )}
           {index + 1}
         </button>
       ))}

@@ -36,13 +36,13 @@ export function Versions({
     <>
       <Tabs
         noun={isCritic ? "Review" : "Version"}
-        statuses={versions.map(({ status, replacedBy }) => (replacedBy ? "skipped" : status))}
+        statuses={versions.map(({ status, replacedBy }) => (replacedBy ? "sent back" : status))}
         chosen={index}
         onChoose={(next) => choose(next === versions.length - 1 ? undefined : next)}
       />
       {critic?.result?.note && (
         <div>
-          <span className="muted">{critic.title ?? critic.id} asked for this version:</span>
+          <span className="muted">Asked for by {critic.title ?? `#${critic.id}`}</span>
           <Note text={critic.result.note} />
         </div>
       )}

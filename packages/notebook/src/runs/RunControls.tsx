@@ -10,6 +10,7 @@ import { revealInstance } from "./attention.ts";
 import { runCommands } from "./commands.ts";
 import { elapsed } from "./Figures.tsx";
 import { resumable, runsOf, stoppable, usePipelineRuns } from "./pipeline-runs.ts";
+import { useHoldings } from "./project.ts";
 import { onRunChange, type TrackedRun, useRunChanges } from "./tracked.ts";
 import { useNow } from "./useNow.ts";
 import { tookPart } from "./views.ts";
@@ -27,7 +28,7 @@ export function RunControls(): ReactNode {
   useSyncExternalStore(onRunChange, () => recent.map(({ state }) => `${state.status} ${state.stopping}`).join());
 
   const [shown] = recent;
-  const stops = stoppable(recent);
+  const stops = stoppable(recent, useHoldings());
   const resumes = resumable(recent);
   const isBusy = recent.some(({ state }) => state.status === "running" && !state.settings.selection.only);
   return (

@@ -57,6 +57,6 @@ export function RunValues(): ReactNode {
 
 function describeUsual({ durationMs, durationIncomplete, costUsd, costIncomplete }: Estimate): string | undefined {
   const parts = [durationMs && formatDuration(durationMs), costUsd && formatCost(costUsd)].filter(Boolean);
-  if (parts.length === 0) return undefined;
+  if (!costUsd && (durationMs ?? 0) < 1000) return undefined;
   return `Usually ${durationIncomplete || costIncomplete ? "at least" : "about"} ${parts.join(" and ")}`;
 }

@@ -1,7 +1,8 @@
 import type { Command } from "../commands/registry.ts";
 import type { OpenDocument } from "../document/store.ts";
-import { clearQueue, resumeRun, runSelection, stopRun } from "./actions.ts";
+import { clearQueue, resumeRun, runSelection, stopBackground, stopRun } from "./actions.ts";
 import { resumable, runsOf, stoppable } from "./pipeline-runs.ts";
+import { useHoldings } from "./project.ts";
 import { showPrompt } from "./prompts.ts";
 import { runCell } from "./queue.ts";
 
@@ -41,10 +42,13 @@ export function runCommands(doc: OpenDocument): Command[] {
       id: "run.stop",
       title: "Stop",
       keys: ["I I"],
-      enabled: () => stoppable(recent()).length > 0,
+      enabled: () => stoppable(recent(), useHoldings.getState()).length > 0,
       run: () => {
         clearQueue(doc);
-        for (const run of stoppable(recent())) void stopRun(run);
+        const holdings = useHoldings.getState();
+        for (const run of stoppable(recent(), holdings)) {
+          void (holdings.lingering.includes(run.state.id) ? stopBackground(run.state.id) : stopRun(run));
+        }
       },
     },
     {

@@ -1,5 +1,6 @@
 import type { CellId } from "@lanebook/document";
 import type { Given } from "@lanebook/kernel";
+import type { Holdings } from "@lanebook/kernel/server";
 import { createStore, useStore } from "zustand";
 import { shallow } from "zustand/shallow";
 import { api, onResync, refresher, subscribe, unwrap } from "../api/index.ts";
@@ -148,10 +149,13 @@ export function useCellView(id: CellId): CellView | undefined {
   return usePipelineRuns(({ views }) => views.get(id));
 }
 
-/** The runs that Stop stops: those that are going or, with none, the last one if it is parked. */
-export function stoppable(recent: TrackedRun[]): TrackedRun[] {
+/** What Stop stops: the runs that are going or, with none, the last if it is parked and any that left processes alive. */
+export function stoppable(recent: TrackedRun[], { lingering }: Holdings): TrackedRun[] {
   const going = recent.filter(({ state }) => state.status === "running");
-  return going.length > 0 ? going : recent.slice(0, 1).filter(({ state }) => state.status === "waiting");
+  if (going.length > 0) return going;
+  return recent.filter(
+    ({ state }, index) => (index === 0 && state.status === "waiting") || lingering.includes(state.id),
+  );
 }
 
 /** The run that Resume carries on. Trying a fix on a single cell does not take its place. */

@@ -25,7 +25,7 @@ function serve([program, ...args], cwd, env) {
     const read = (chunk) => {
       printed = (printed + chunk).slice(-4000);
       const [url] = /http:\/\/127\.0\.0\.1:[1-9]\S*token=\S+(?=\s)/.exec(printed) ?? [];
-      if (url) resolve({ url: new URL(url), stop });
+      if (url) resolve({ url: new URL(url), pid: child.pid, stop });
     };
     child.stdout.on("data", read);
     child.stderr.on("data", read);

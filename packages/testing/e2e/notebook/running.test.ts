@@ -223,6 +223,7 @@ test("a background cell lives until it is stopped, and an interactive one has a 
   await reaches("ask", "succeeded");
   await shows("ask", "Hello, Ada");
 
-  await button("End its processes").click();
+  await page.locator("[data-run-status=succeeded]").waitFor();
+  await button("Stop").click();
   await until(() => !pids().some(isAlive));
 });

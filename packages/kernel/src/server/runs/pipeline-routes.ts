@@ -10,7 +10,7 @@ import { shownPipeline, shownRun } from "./schemas.ts";
 
 /** What the store knows of a pipeline's runs. These only read; they are POSTs for the size of what they are asked. */
 export const pipelineRoutes = (kernel: Kernel) => {
-  const { project, store, feed } = kernel;
+  const { project, store, runs, feed } = kernel;
   return new Hono()
     .post("/status", jsonBody(shownPipeline), (c) => {
       const { file, source, ...given } = c.req.valid("json");
@@ -18,11 +18,15 @@ export const pipelineRoutes = (kernel: Kernel) => {
       const recent = store.listRuns({ path }).runs;
       const [parked] = store.listRuns({ path, status: "waiting", limit: 1 }).runs;
       const whole = recent.find(({ selection }) => !selection.only);
-      const shown = new Set([recent[0], whole, parked, ...recent.filter(({ status }) => status === "running")]);
+      const alive = runs
+        .holdings()
+        .lingering.map((run) => store.summary(run))
+        .filter((run) => run?.path === path);
+      const shown = [recent[0], whole, parked, ...recent.filter(({ status }) => status === "running"), ...alive];
       return c.json({
         path,
         at: Date.now(),
-        runs: [...shown].flatMap((run) => run?.id ?? []),
+        runs: shown.flatMap((run) => run?.id ?? []),
         cells: pipelineStatus(store, path, source, given),
       });
     })

@@ -27,10 +27,11 @@ export function Steps({ steps, live }: Live & { steps: Step[] }): ReactNode {
 }
 
 export function CallLabel({ call }: { call: CallStep }): ReactNode {
+  const asked = call.tool === "AskUserQuestion" ? (call.input as { questions?: { question?: unknown }[] }) : undefined;
   return (
     <>
       <strong>{call.tool}</strong>
-      <code className="truncate">{oneLine(toolSubject(call.input))}</code>
+      <code className="truncate">{oneLine(String(asked?.questions?.[0]?.question ?? toolSubject(call.input)))}</code>
     </>
   );
 }

@@ -14,6 +14,7 @@ import { askingInside, choose } from "../../runs/choices.ts";
 import type { InstanceProps } from "../../runs/Figures.tsx";
 import { STATUS_WORDS } from "../../runs/wording.ts";
 import { Button } from "../../ui/Button.tsx";
+import { classes } from "../../ui/classes.ts";
 import { Input } from "../../ui/Field.tsx";
 import { StatusIcon } from "../../ui/StatusIcon.tsx";
 import { Diff } from "../Diff.tsx";
@@ -101,7 +102,12 @@ function ItemTable({
           </Button>
         )}
       </div>
-      <div className="items-table" role="table" aria-label="Items" aria-rowcount={rows.length + 1}>
+      <div
+        className={classes("items-table", !instance.costUsd && !instance.costIncomplete && "free")}
+        role="table"
+        aria-label="Items"
+        aria-rowcount={rows.length + 1}
+      >
         <div className="item-row" role="row" aria-rowindex={1}>
           {["Item", "Diff", "Time", "Cost", ""].map((heading) => (
             <span key={heading} role="columnheader" aria-label={heading || "Retry"}>

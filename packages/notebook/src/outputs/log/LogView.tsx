@@ -16,7 +16,7 @@ import "./log.css";
 
 /** As in log.css. */
 const ROW_HEIGHT = 19;
-const ROWS_IN_VIEW = 16;
+const ROWS_IN_VIEW = 14;
 /** Up to this size a log is drawn whole, with its lines wrapped and the browser's own find working. */
 const WHOLE_BYTES = 32 * 1024;
 

@@ -71,7 +71,7 @@ export function Questions({ run, id, question }: QuestionProps<Extract<Question,
                   onChange={({ target }) => toggle(label, target.checked)}
                 />
                 <span>
-                  {label} <span className="muted">{description}</span>
+                  {label} {description && <span className="muted">· {description}</span>}
                 </span>
               </label>
             ))}
