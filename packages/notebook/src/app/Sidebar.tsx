@@ -6,7 +6,7 @@ import { PAGES } from "./pages.ts";
 export function Sidebar({ hidden }: { hidden: boolean }): ReactNode {
   const pages = PAGES.filter((page) => page.icon);
   return (
-    <nav className="sidebar" aria-label="Project" hidden={hidden}>
+    <nav className="sidebar" aria-label="Project" hidden={hidden} data-own-keys>
       <PipelineList />
       {pages.length > 0 && (
         <section>

@@ -3,6 +3,8 @@ import { persist } from "zustand/middleware";
 
 export type Theme = "system" | "light" | "dark";
 
+const NARROW = 900;
+
 interface Preferences {
   theme: Theme;
   sidebar: boolean;
@@ -12,11 +14,15 @@ interface Preferences {
 
 /** In localStorage, which unlike IndexedDB can be read before the first paint. */
 export const usePreferences = create<Preferences>()(
-  persist((): Preferences => ({ theme: "system", sidebar: innerWidth >= 900, panel: false, panelWidth: 420 }), {
+  persist((): Preferences => ({ theme: "system", sidebar: innerWidth >= NARROW, panel: false, panelWidth: 420 }), {
     name: "lanebook.preferences",
   }),
 );
 
 export function togglePreference(name: "sidebar" | "panel"): void {
-  usePreferences.setState((state) => ({ [name]: !state[name] }));
+  usePreferences.setState((state) => {
+    // A narrow window has room beside the document for one of the two.
+    const crowded = innerWidth < NARROW && !state[name];
+    return { ...(crowded && { sidebar: false, panel: false }), [name]: !state[name] };
+  });
 }

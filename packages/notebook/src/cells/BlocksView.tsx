@@ -1,8 +1,8 @@
 import "./cells.css";
 import { KINDS } from "@lanebook/document";
-import { formatCount } from "@lanebook/engine";
+
 import { Ellipsis, Settings2, Type } from "lucide-react";
-import { type MouseEvent, type ReactNode, useEffect } from "react";
+import { type MouseEvent, type ReactNode, useEffect, useRef } from "react";
 import { openOverlay } from "../app/overlay.ts";
 
 import { useDocument, useDocumentState } from "../document/context.ts";
@@ -22,7 +22,11 @@ import { extendSelection } from "./selection.ts";
 export function BlocksView(): ReactNode {
   const doc = useDocument();
   const [drop, dragHandlers] = useBlockDrag(doc);
+  const scroller = useRef<HTMLDivElement>(null);
   useEffect(() => listenToClipboard(doc), [doc]);
+  useEffect(() => {
+    if (document.activeElement?.matches("body, .sidebar a")) scroller.current?.focus({ preventScroll: true });
+  }, [doc]);
 
   /** Whether this is a Shift+click on another block, which selects up to it. */
   function extendsSelection(event: MouseEvent): string | undefined {
@@ -36,7 +40,9 @@ export function BlocksView(): ReactNode {
 
   return (
     <div
+      ref={scroller}
       className="blocks-view"
+      tabIndex={-1}
       {...dragHandlers}
       onMouseDownCapture={extendsSelection}
       onClickCapture={(event) => {
@@ -59,19 +65,14 @@ function TopLevel(): ReactNode {
   return <BlockList nodes={useDocumentState((state) => state.blocks)} />;
 }
 
-function summarise({ pipeline }: DocumentState): string {
+function settingsLabel({ pipeline }: DocumentState): string {
   const { inputs, variables, budget } = pipeline.frontmatter;
-  const count = (size: number, noun: string): string | false => size > 0 && formatCount(size, noun);
-  const parts = [
-    count(inputs.size, "input"),
-    count(variables.size, "variable"),
-    budget !== undefined && `$${budget} budget`,
-  ];
-  return parts.filter(Boolean).join(" · ") || "Inputs, variables and budget";
+  if (budget !== undefined) return `$${budget} budget`;
+  return inputs.size + variables.size > 0 ? "Settings" : "Inputs, variables and budget";
 }
 
 function Properties(): ReactNode {
-  const summary = useDocumentState(summarise);
+  const label = useDocumentState(settingsLabel);
   const problems = useDocumentState((state) => state.frontmatterProblems);
   return (
     <div className="properties">
@@ -82,7 +83,7 @@ function Properties(): ReactNode {
         title="Pipeline settings"
         onClick={() => openOverlay({ type: "settings" })}
       >
-        {summary}
+        {label}
       </Button>
       <RunValues />
       <Problems problems={problems} />

@@ -66,7 +66,8 @@ function selectCommands(doc: OpenDocument): Command[] {
   }
   function edit(): void {
     const { focus, places } = doc.getState();
-    doc.focusBlock(focus?.key ?? places[0]?.node.key ?? "");
+    if (focus?.editing) doc.refocus();
+    else doc.focusBlock(focus?.key ?? places[0]?.node.key ?? "");
   }
   function leave(): void {
     const { focus, selected } = doc.getState();
@@ -78,6 +79,10 @@ function selectCommands(doc: OpenDocument): Command[] {
     select("select.extend-down", "Extend downwards", () => extend(1), { keys: ["Shift+J", "Shift+ArrowDown"] }),
     select("select.extend-up", "Extend upwards", () => extend(-1), { keys: ["Shift+K", "Shift+ArrowUp"] }),
     select("select.all", "Select all", all, { keys: ["Mod+A"] }),
+    select("select.past-prose", "From prose, go to the next cell", () => doc.advance(), {
+      keys: ["Shift+Enter"],
+      enabled: () => doc.focusedPlace()?.node.type === "prose",
+    }),
     select("select.edit", "Edit the block", edit, { keys: ["Enter"] }),
     select("select.leave", "Leave the editor", leave, { keys: ["Escape"] }),
   ];

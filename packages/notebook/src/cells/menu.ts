@@ -3,7 +3,17 @@ import type { MenuItem } from "../ui/Menu.tsx";
 
 const SECTIONS = [
   ["run.to", "run.from"],
-  ["cell.title", "cell.duplicate", "cell.copy", "cell.cut", "cell.paste", "cell.move-up", "cell.move-down"],
+  [
+    "cell.title",
+    "insert.above",
+    "insert.below",
+    "cell.duplicate",
+    "cell.copy",
+    "cell.cut",
+    "cell.paste",
+    "cell.move-up",
+    "cell.move-down",
+  ],
   ["cell.wrap-parallel", "cell.wrap-group", "cell.wrap-each", "cell.wrap-loop", "cell.unwrap"],
   ["cell.delete"],
 ];

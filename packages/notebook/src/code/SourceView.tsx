@@ -66,7 +66,13 @@ function attach(doc: OpenDocument, parent: HTMLElement): () => void {
           pacer.typed(write);
         },
       ),
-      markdown({ codeLanguages: languageNamed, completeHTMLTags: false, addKeymap: false }),
+      // Frontmatter would read as a heading underlined by its closing dashes.
+      markdown({
+        extensions: { remove: ["SetextHeading"] },
+        codeLanguages: languageNamed,
+        completeHTMLTags: false,
+        addKeymap: false,
+      }),
       directiveLines,
       lineNumbers(),
       search({ top: true }),

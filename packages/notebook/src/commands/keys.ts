@@ -1,4 +1,5 @@
 import { flushSync } from "react-dom";
+import { currentDocument } from "../document/context.ts";
 import { commitTyping } from "../prose/typing.ts";
 import { type Command, isEnabled, useRegistry } from "./registry.ts";
 
@@ -32,6 +33,9 @@ function applies(command: Command, keys: string, target: Element): boolean {
   if (!command.keys?.includes(keys)) return false;
   const scope = command.scope ?? (keys.startsWith("Mod+") ? "anywhere" : "command-mode");
   if (scope === "command-mode" && takesOwnKeys(target)) return false;
+  // After a click on a button elsewhere, a block that was being typed in still looks it, and letters may follow.
+  const editing = currentDocument()?.getState().focus?.editing;
+  if (scope === "command-mode" && editing && keys !== "Enter" && keys !== "Escape") return false;
   if (keys === "Enter" && target.closest("button, a, summary")) return false;
   // A form field holds text that is not in the document yet, so it keeps the browser's own undo.
   if (/^Mod\+(Shift\+)?[ZY]$/.test(keys) && target.matches(":is(input, textarea):not([data-live])")) return false;

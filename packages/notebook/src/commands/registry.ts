@@ -43,7 +43,8 @@ export function runCommand(id: string): void {
   if (command && isEnabled(command)) command.run();
 }
 
-const GROUP_ORDER = ["Run", "Cells", "Insert", "Edit", "Select", "File", "View"];
+/** Run is not first, or Enter in a palette that has just opened would start something. */
+const GROUP_ORDER = ["Cells", "Insert", "Run", "Edit", "Select", "File", "View"];
 
 /** The same order whichever feature registered first. Groups that are not in `GROUP_ORDER` come last. */
 export function byGroup(commands: Command[]): Map<string, Command[]> {

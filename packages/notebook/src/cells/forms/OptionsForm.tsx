@@ -22,6 +22,8 @@ import { rename, retitle } from "../naming.ts";
 import { Problems } from "../Problems.tsx";
 import { OptionField } from "./OptionField.tsx";
 
+/** These take rows of their own, after the other fields. */
+const LAST = ["flag", "map"];
 const LANGUAGES = ["bash", "sh", "python", "js"];
 
 /** Every option of a cell's kind, from the table of kinds. Each change is a patch of its own. */
@@ -35,7 +37,7 @@ export function OptionsForm({ blockKey }: { blockKey: BlockKey }): ReactNode {
     doc.editCell(blockKey, (now, current) => setOption(now, current, name, value));
   const fields = (definitions: readonly OptionDefinition[]): ReactNode =>
     definitions
-      .toSorted((a, b) => Number(a.type === "flag") - Number(b.type === "flag"))
+      .toSorted((a, b) => LAST.indexOf(a.type) - LAST.indexOf(b.type))
       .map((option) => (
         <OptionField key={option.name} option={option} pipeline={pipeline} cell={cell} onChange={set} />
       ));
