@@ -86,7 +86,9 @@ test("no damage makes a transcript or a stream throw", () => {
         .map((line) =>
           roll(3) > 0
             ? line
-            : JSON.stringify(JSON.parse(line, (_, value) => (roll(15) === 0 ? junk[roll(junk.length)] : value))),
+            : JSON.stringify(
+                JSON.parse(line, (_, value) => (roll(15) === 0 ? structuredClone(junk[roll(junk.length)]) : value)),
+              ),
         )
         .join("\n");
     const graph =

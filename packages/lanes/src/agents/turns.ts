@@ -22,8 +22,13 @@ interface Thread {
   ended?: { status: CellStatus; at: number; summary: string };
 }
 
+/** A subagent that a file calls `main` must not become the main lane, and so its own parent. */
+function laneId(prefix: string, agent: string | undefined): string {
+  return prefix + (agent === MAIN_LANE ? `agent-${agent}` : (agent ?? MAIN_LANE));
+}
+
 export function turnId(prefix: string, agent: string | undefined, message: string): string {
-  return `${prefix}${agent ?? MAIN_LANE}:${message}`;
+  return `${laneId(prefix, agent)}:${message}`;
 }
 
 /**
@@ -42,7 +47,7 @@ export function turnsOf(
 
   const threadOf = (agent: string | undefined): Thread => {
     const thread = threads.get(agent) ?? {
-      lane: { id: `${prefix}${agent}`, title: agent ?? "", parent: MAIN_LANE },
+      lane: { id: laneId(prefix, agent), title: agent ?? "", parent: MAIN_LANE },
       turns: [],
       reports: [],
     };
