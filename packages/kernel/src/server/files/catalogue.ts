@@ -1,7 +1,9 @@
 import { dirname, join } from "node:path";
+import { MARKDOWN_EXTENSION } from "../../project/find.ts";
 import { listPipelines } from "../../project/list.ts";
 import { SHARED_PIPELINES } from "../../project/root.ts";
 import type { Kernel } from "../kernel.ts";
+import { confine } from "../paths.ts";
 import { versionOf } from "./disk.ts";
 import { Poller } from "./poller.ts";
 
@@ -37,7 +39,7 @@ export class Catalogue {
     const always = [".", ".git", SHARED_PIPELINES];
     always.forEach(watch);
     const started = performance.now();
-    const files = await listPipelines(project);
+    const files = (await listPipelines(project)).filter(({ path }) => canBeOpened(project, path));
     this.#restUntil = performance.now() + (performance.now() - started) * REST_PER_LISTING;
     [...new Set(files.map(({ path }) => dirname(path))), ...always].forEach(watch);
     return files.map(({ path, source }) => ({ path, title: titleOf(source), version: versionOf(source) }));
@@ -51,6 +53,15 @@ export class Catalogue {
       },
       Math.max(0, this.#restUntil - performance.now()),
     );
+  }
+}
+
+/** A link can lead out of the project. */
+function canBeOpened(project: string, path: string): boolean {
+  try {
+    return MARKDOWN_EXTENSION.test(confine(project, path));
+  } catch {
+    return false;
   }
 }
 
