@@ -17,7 +17,7 @@ interface Props {
   onClose: () => void;
 }
 
-export default function ConflictDialog({ session, onDisk, onClose }: Props): ReactNode {
+export function ConflictDialog({ session, onDisk, onClose }: Props): ReactNode {
   const [clashes] = useState(() => clashesIn(session.mergeWith(onDisk)));
   const [choices, setChoices] = useState<Choice[]>(() => clashes.map(() => "both"));
   return (

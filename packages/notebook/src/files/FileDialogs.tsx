@@ -27,7 +27,7 @@ function headingFor(name: string): string {
   return `# ${words.charAt(0).toUpperCase()}${words.slice(1)}\n`;
 }
 
-export default function FileDialogs({ dialog }: { dialog: FileDialog }): ReactNode {
+export function FileDialogs({ dialog }: { dialog: FileDialog }): ReactNode {
   const existing = dialog.kind === "new" ? undefined : dialog.path;
   const [typed, setTyped] = useState(existing ? nameOf(existing) : "");
   const [error, setError] = useState<string>();

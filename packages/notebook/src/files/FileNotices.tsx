@@ -1,13 +1,14 @@
-import { lazy, type ReactNode, Suspense, useState } from "react";
+import { type ReactNode, useState } from "react";
 import { useStore } from "zustand";
 import { navigate } from "../app/router.ts";
 import { Banner } from "../ui/Banner.tsx";
 import { Button } from "../ui/Button.tsx";
+import { loadableComponent } from "../ui/loadable.tsx";
 import { usePipelines } from "./pipelines.ts";
 import type { FileSession } from "./session.ts";
 import { closeFile, flush, followMove } from "./sessions.ts";
 
-const ConflictDialog = lazy(() => import("./ConflictDialog.tsx"));
+const ConflictDialog = loadableComponent(async () => (await import("./ConflictDialog.tsx")).ConflictDialog);
 
 /** Says why the document cannot be saved, and offers the ways on. */
 export function FileNotices({ session }: { session: FileSession }): ReactNode {
@@ -27,16 +28,14 @@ export function FileNotices({ session }: { session: FileSession }): ReactNode {
           }
         >
           <b>The file changed on disk, in lines that you were editing.</b> Both versions are kept until you choose.
-          <Suspense>
-            {comparing && (
-              <ConflictDialog
-                key={obstacle.onDisk.version}
-                session={session}
-                onDisk={obstacle.onDisk}
-                onClose={() => setComparing(false)}
-              />
-            )}
-          </Suspense>
+          {comparing && (
+            <ConflictDialog
+              key={obstacle.onDisk.version}
+              session={session}
+              onDisk={obstacle.onDisk}
+              onClose={() => setComparing(false)}
+            />
+          )}
         </Banner>
       );
     case "deleted":

@@ -1,17 +1,18 @@
 import "./files.css";
 import { Pencil, Plus, Trash2 } from "lucide-react";
-import { lazy, type ReactNode, Suspense, useMemo, useState } from "react";
+import { type ReactNode, useMemo, useState } from "react";
 import { Link } from "../app/Link.tsx";
 import { documentUrl, navigate, useDocumentPath } from "../app/router.ts";
 import { type Command, useCommands } from "../commands/registry.ts";
 import { currentDocument, useCurrentDocument } from "../document/context.ts";
 import { LastRunIcon } from "../runs/AppParts.tsx";
 import { Input } from "../ui/Field.tsx";
+import { loadableComponent } from "../ui/loadable.tsx";
 import { Menu } from "../ui/Menu.tsx";
 import { folderOf, nameOf, SHARED_FOLDER, showFileDialog, useFileDialog, usePipelines } from "./pipelines.ts";
 import { flush } from "./sessions.ts";
 
-const FileDialogs = lazy(() => import("./FileDialogs.tsx"));
+const FileDialogs = loadableComponent(async () => (await import("./FileDialogs.tsx")).FileDialogs);
 
 /** The rest are found by searching. */
 const MOST_SHOWN = 100;
@@ -67,7 +68,7 @@ export function PipelineList(): ReactNode {
   const isAmbiguous = (name: string) => names.indexOf(name) !== names.lastIndexOf(name);
 
   return (
-    <section className="pipeline-list">
+    <section className="pipeline-list" onPointerEnter={FileDialogs.load}>
       <h2 className="sidebar-heading">Pipelines</h2>
       {(all.length > 1 || search) && (
         <Input
@@ -91,7 +92,7 @@ export function PipelineList(): ReactNode {
         <Plus size={14} aria-hidden />
         New pipeline
       </button>
-      <Suspense>{dialog && <FileDialogs dialog={dialog} />}</Suspense>
+      {dialog && <FileDialogs dialog={dialog} />}
     </section>
   );
 }

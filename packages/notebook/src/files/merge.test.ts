@@ -27,7 +27,9 @@ test("keeping both sides loses no line that either wrote or that neither removed
     fc.property(edits, edits, (myEdits, theirEdits) => {
       const [base, mine, theirs] = [lines("", Array(8).fill("keep")), lines("m", myEdits), lines("t", theirEdits)];
       const merged = settle(mergeTexts(base.join("\n"), mine.join("\n"), theirs.join("\n")), () => "both").split("\n");
-      const owed = [...mine, ...theirs].filter((line) => !base.includes(line) || (mine.includes(line) && theirs.includes(line)));
+      const owed = [...mine, ...theirs].filter(
+        (line) => !base.includes(line) || (mine.includes(line) && theirs.includes(line)),
+      );
       expect(merged).toEqual(expect.arrayContaining(owed));
     }),
     { seed: 4, numRuns: 500 },

@@ -16,7 +16,18 @@ const AWKWARD = [
   "::: shell {#a}\n```\necho hi\n```\n:::\n:::note\nforeign\n:::\n",
   "[ref]: <https://a.test>  'title'\n\n最後の行🙂です",
 ].join("\n");
-const SPOTS = ["Ti|tle", "wrap|ped", "indented| fence", "右側|の列", "pad|ded", "quo|ted", "lazi|ly", "fol|ded", "for|eign", "行🙂で|す"];
+const SPOTS = [
+  "Ti|tle",
+  "wrap|ped",
+  "indented| fence",
+  "右側|の列",
+  "pad|ded",
+  "quo|ted",
+  "lazi|ly",
+  "fol|ded",
+  "for|eign",
+  "行🙂で|す",
+];
 
 test.each([
   ["LF", AWKWARD],
@@ -32,36 +43,47 @@ test.each([
   }
 });
 
-test.skipIf(!existsSync(CORPUS))("other people's files open unchanged, and take one character", { timeout: 180_000 }, async () => {
-  const files = readdirSync(CORPUS).map((name, index) => {
-    const text = readFileSync(join(CORPUS, name), "utf8");
-    return [name, index % 3 ? text : `\uFEFF${text.replace(/^\uFEFF/, "").replace(/\r?\n/g, "\r\n")}`];
-  });
-  const project = createProject(Object.fromEntries(files));
-  const { page } = await openNotebook(project, files[0][0]);
-  for (const [name, text] of files) {
-    const { ctimeMs } = statSync(project.path(name));
-    await showFile(page, name);
-    const words = (await page.locator("[data-prose] .markdown :is(p, td)").allInnerTexts()).join(" ").match(/\p{L}{6,}/gu)!;
-    const word = words[words.length >> 1];
-    await clickAt(page, `${word.slice(0, 3)}|${word.slice(3)}`);
-    await keys(page, "{Control+s}");
-    await saveState(page, "saved");
-    expect(statSync(project.path(name)).ctimeMs, name).toBe(ctimeMs);
+test.skipIf(!existsSync(CORPUS))(
+  "other people's files open unchanged, and take one character",
+  { timeout: 180_000 },
+  async () => {
+    const files = readdirSync(CORPUS).map((name, index) => {
+      const text = readFileSync(join(CORPUS, name), "utf8");
+      return [name, index % 3 ? text : `\uFEFF${text.replace(/^\uFEFF/, "").replace(/\r?\n/g, "\r\n")}`];
+    });
+    const project = createProject(Object.fromEntries(files));
+    const { page } = await openNotebook(project, files[0][0]);
+    for (const [name, text] of files) {
+      const { ctimeMs } = statSync(project.path(name));
+      await showFile(page, name);
+      const words = (await page.locator("[data-prose] .markdown :is(p, td)").allInnerTexts())
+        .join(" ")
+        .match(/\p{L}{6,}/gu)!;
+      const word = words[words.length >> 1];
+      await clickAt(page, `${word.slice(0, 3)}|${word.slice(3)}`);
+      await keys(page, "{Control+s}");
+      await saveState(page, "saved");
+      expect(statSync(project.path(name)).ctimeMs, name).toBe(ctimeMs);
 
-    await keys(page, "ǂ{Control+s}");
-    await expect.poll(() => project.read(name), { timeout: 10_000, interval: 10 }).toContain(`${word.slice(0, 3)}ǂ${word.slice(3)}`);
-    expect(project.read(name).replace("ǂ", ""), name).toBe(text);
-  }
-});
+      await keys(page, "ǂ{Control+s}");
+      await expect
+        .poll(() => project.read(name), { timeout: 10_000, interval: 10 })
+        .toContain(`${word.slice(0, 3)}ǂ${word.slice(3)}`);
+      expect(project.read(name).replace("ǂ", ""), name).toBe(text);
+    }
+  },
+);
 
 test("markup in a document stays text, and only the project's images load", async () => {
-  const project = createProject({
-    "docs/a.md":
-      "<script>alert(1)</script>\n\nSee <img src=x onerror=alert(2)> [this](javascript:alert(3))\n\n" +
-      "![far](https://example.invalid/a.png) ![near](../dot.svg)\n",
-    "dot.svg": '<svg xmlns="http://www.w3.org/2000/svg" width="7" height="7"><script>alert(4)</script></svg>',
-  });
+  const project = createProject(
+    {
+      "docs/a.md":
+        "<script>alert(1)</script>\n\nSee <img src=x onerror=alert(2)> [this](javascript:alert(3))\n\n" +
+        "![far](https://example.invalid/a.png) ![near](../dot.svg)\n",
+      "dot.svg": '<svg xmlns="http://www.w3.org/2000/svg" width="7" height="7"><script>alert(4)</script></svg>',
+    },
+    { git: true },
+  );
   const { page, problems } = await openNotebook(project, "docs/a.md");
   page.on("dialog", (dialog) => problems.push(dialog.message()));
   const prose = page.locator("[data-prose]");
@@ -70,6 +92,8 @@ test("markup in a document stays text, and only the project's images load", asyn
     await prose.locator(edited ? "[contenteditable=true]" : ".markdown").waitFor();
     expect(await prose.innerText()).toContain("<script>alert(1)</script>");
     expect(await prose.locator("script, [onerror], [href^=javascript]").count()).toBe(0);
-    await expect.poll(() => prose.locator("img").evaluateAll((all) => all.map((each) => each.naturalWidth)), { timeout: 10_000 }).toEqual([7]);
+    await expect
+      .poll(() => prose.locator("img").evaluateAll((all) => all.map((each) => each.naturalWidth)), { timeout: 10_000 })
+      .toEqual([7]);
   }
 });

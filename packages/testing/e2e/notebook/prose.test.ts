@@ -18,10 +18,7 @@ async function play(cases: Case[], act = keys) {
     await page.locator("[data-prose] [contenteditable=true]").waitFor();
     await act(page, script);
     await page.keyboard.press("Control+s");
-    await expect
-      .poll(() => project.read(`${index}.md`), { timeout: 2000, interval: 10 })
-      .toBe(after)
-      .catch(() => expect.soft(project.read(`${index}.md`), script).toBe(after));
+    await fileBecomes(project, `${index}.md`, after);
   }
 }
 

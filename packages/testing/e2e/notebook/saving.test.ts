@@ -1,4 +1,4 @@
-import { readFileSync, renameSync, rmSync } from "node:fs";
+import { readdirSync, readFileSync, renameSync, rmSync } from "node:fs";
 import { createProject } from "@lanebook/testing";
 import { openNotebook, startKernel } from "@lanebook/testing/browser";
 import { expect, test } from "vitest";
@@ -85,11 +85,16 @@ test("two tabs on one file each keep their edit, and follow its renaming and del
 
 test.each(["before", "after"])("the kernel killed just %s it writes loses nothing", async (moment) => {
   const { project, page, kernel } = await open();
-  await page.route("**/api/files/save", async (route) => {
-    if (moment === "after") await kernel.fetch("/files/save", route.request().postDataJSON());
-    await kernel.process.kill("SIGKILL");
-    await route.abort("connectionreset");
-  }, { times: 1 });
+  await page.route(
+    "**/api/files/save",
+    async (route) => {
+      if (moment === "after") await kernel.fetch("/files/save", route.request().postDataJSON());
+      await kernel.process.kill("SIGKILL");
+      project.write(`.lanebook-${kernel.process.pid}.tmp`, "# No");
+      await route.abort("connectionreset");
+    },
+    { times: 1 },
+  );
   await clickAt(page, "One|");
   await keys(page, "a");
   await saveState(page, "offline");
@@ -100,10 +105,15 @@ test.each(["before", "after"])("the kernel killed just %s it writes loses nothin
 
   await page.goto((await startKernel(project, "a.md", kernel.port)).url);
   await fileBecomes(project, "a.md", TEXT.replace("One", "Oneab"));
+  expect(readdirSync(project.dir)).toEqual(["a.md"]);
 });
 
 test("pipelines are listed, searched, made and deleted from the sidebar", async () => {
-  const { project, page, screenshot } = await open({ "a.md": TEXT, "ops/deploy.md": `# Ship it\n\n${CELL}`, "plain.md": "x" });
+  const { project, page, screenshot } = await open({
+    "a.md": TEXT,
+    "ops/deploy.md": `# Ship it\n\n${CELL}`,
+    "plain.md": "x",
+  });
   const listed = () => page.locator(".pipeline-list a").evaluateAll((links) => links.map((link) => link.title));
   const lists = (...paths) => expect.poll(listed, { timeout: 20_000 }).toEqual(paths);
   await lists("a.md", "ops/deploy.md");

@@ -1,4 +1,4 @@
-import { createHash, randomBytes } from "node:crypto";
+import { createHash } from "node:crypto";
 import fs from "node:fs";
 import { dirname, join } from "node:path";
 import { LIMITS } from "@lanebook/document";
@@ -41,7 +41,8 @@ export function saveSnapshot(file: string, text: string, expected: string | null
   if (stats) fs.accessSync(file, fs.constants.W_OK);
   else fs.mkdirSync(dirname(file), { recursive: true });
 
-  const copy = join(dirname(file), `.lanebook-${randomBytes(6).toString("hex")}.tmp`);
+  removeAbandonedCopies(dirname(file));
+  const copy = join(dirname(file), `.lanebook-${process.pid}.tmp`);
   try {
     fs.writeFileSync(copy, bytes, { flag: "wx", flush: true, mode: stats?.mode });
     if (stats) copyPermissions(stats, copy);
@@ -54,6 +55,22 @@ export function saveSnapshot(file: string, text: string, expected: string | null
     return { saved: true, version };
   } finally {
     fs.rmSync(copy, { force: true });
+  }
+}
+
+/** A kernel killed in a save leaves its copy, which a commit would pick up. The browser's draft repeats that save. */
+function removeAbandonedCopies(folder: string): void {
+  for (const name of fs.readdirSync(folder)) {
+    const pid = Number(/^\.lanebook-(\d+)\.tmp$/.exec(name)?.[1]);
+    if (pid === process.pid || (pid && !isRunning(pid))) fs.rmSync(join(folder, name), { force: true });
+  }
+}
+
+function isRunning(pid: number): boolean {
+  try {
+    return process.kill(pid, 0);
+  } catch (error) {
+    return (error as NodeJS.ErrnoException).code === "EPERM";
   }
 }
 

@@ -16,7 +16,11 @@ afterAll(() => fs.rmSync(root, { recursive: true }));
 
 const get = (route, path) => app.request(`/${route}?${new URLSearchParams({ path })}`);
 const post = (route, body) =>
-  app.request(`/${route}`, { method: "POST", headers: { "content-type": "application/json" }, body: JSON.stringify(body) });
+  app.request(`/${route}`, {
+    method: "POST",
+    headers: { "content-type": "application/json" },
+    body: JSON.stringify(body),
+  });
 const versionOf = async (path) => (await (await get("read", path)).json()).onDisk.version;
 const save = async (path, text, version) => (await post("save", { path, text, version })).json();
 
@@ -60,12 +64,21 @@ test("a tab of another project cannot write here", async () => {
 });
 
 test("no route leaves the project, or serves what is not markdown or an image", async () => {
-  for (const name of ["out.md", "out.png", "project/.env", "project/in.md"]) fs.writeFileSync(join(root, name), "private");
+  for (const name of ["out.md", "out.png", "project/.env", "project/in.md"])
+    fs.writeFileSync(join(root, name), "private");
   fs.symlinkSync(root, at("up"));
   fs.symlinkSync("../out.md", at("escape.md"));
   fs.symlinkSync("../unborn.md", at("dangling.md"));
   fs.symlinkSync(".env", at("secret.md"));
-  for (const path of ["../out.md", join(root, "out.md"), "up/out.md", "escape.md", "dangling.md", "secret.md", ".env"]) {
+  for (const path of [
+    "../out.md",
+    join(root, "out.md"),
+    "up/out.md",
+    "escape.md",
+    "dangling.md",
+    "secret.md",
+    ".env",
+  ]) {
     const responses = [
       await get("read", path),
       await get("image", path.replace("out.md", "out.png")),

@@ -1,4 +1,4 @@
-import { $getSelection, $setSelection, type BaseSelection } from "lexical";
+import { $getSelection, $setSelection, type BaseSelection, mergeRegister } from "lexical";
 import { ExternalLink, Link, Pencil, Unlink } from "lucide-react";
 import { type ReactNode, useEffect, useLayoutEffect, useMemo, useRef, useState } from "react";
 import { fenceToCell } from "../../cells/insertion.ts";
@@ -58,7 +58,8 @@ export function FormatBar({ binding }: { binding: Binding }): ReactNode {
   useEffect(() => {
     const show = () => setOffer(editor.getEditorState().read(() => $offer(binding)));
     show();
-    return editor.registerUpdateListener(show);
+    addEventListener("resize", show);
+    return mergeRegister(editor.registerUpdateListener(show), () => removeEventListener("resize", show));
   }, [binding, editor]);
 
   useLayoutEffect(() => {

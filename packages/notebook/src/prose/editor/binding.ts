@@ -43,6 +43,7 @@ export class Binding {
   /** Edits are written against this. It lags while an escape may yet prove needless, as `\-` does once it is `-5`. */
   #origin = { text: "", edits: 0 };
   #writing = false;
+  #commanding = false;
   #cost = 0;
   #held?: { since: number; timer: ReturnType<typeof setTimeout> };
 
@@ -67,7 +68,11 @@ export class Binding {
     // Every command starts with a modifier or a click, so the document is up to date by the time that one runs.
     const listening = new AbortController();
     const options = { capture: true, signal: listening.signal };
-    addEventListener("keydown", ({ key }) => /^(Control|Meta|Escape)$/.test(key) && commitTyping(), options);
+    const onKeyDown = ({ ctrlKey, metaKey, key }: KeyboardEvent) => {
+      this.#commanding = ctrlKey || metaKey || key === "Escape";
+      if (this.#commanding) commitTyping();
+    };
+    addEventListener("keydown", onKeyDown, options);
     addEventListener("pointerdown", commitTyping, options);
     return () => {
       commitTyping();
@@ -159,7 +164,7 @@ export class Binding {
   #edited(): void {
     const since = this.#held?.since ?? performance.now();
     const composing = this.editor.isComposing();
-    if (!composing && this.#cost < WRITE_BUDGET_MS) return this.commit();
+    if (!composing && (this.#commanding || this.#cost < WRITE_BUDGET_MS)) return this.commit();
     clearTimeout(this.#held?.timer);
     const wait = composing ? 60_000 : Math.min(PAUSE_MS, since + LONGEST_HOLD_MS - performance.now());
     this.#held = { since, timer: setTimeout(commitTyping, wait) };

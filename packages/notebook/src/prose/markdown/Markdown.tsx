@@ -12,7 +12,7 @@ export interface MarkdownProps {
   className?: string;
 }
 
-const MarkdownChunk = memo(function MarkdownChunk(scope: Scope) {
+const MarkdownChunk = memo(function MarkdownChunk(scope: Scope & { text: string }) {
   return parseNodes(scope.text, scope.definitions).map((node, index) => (
     <Fragment key={index}>{blockElement(node, scope)}</Fragment>
   ));

@@ -1,11 +1,10 @@
 import type { Nodes, Parents, Table } from "mdast";
 import { Fragment, type ReactNode } from "react";
+import { wholeSpelling } from "../writing/spelling.ts";
 import { imageSource, linkHref } from "./addresses.ts";
-import { type Definitions, endOf, startOf } from "./parse.ts";
+import type { Definitions } from "./parse.ts";
 
 export interface Scope {
-  /** The text that the nodes' offsets count in. */
-  text: string;
   /** The document's path in the project, which relative addresses start from. */
   base: string;
   definitions: Definitions;
@@ -61,7 +60,7 @@ export function blockElement(node: Nodes, scope: Scope): ReactNode {
   if (node.type !== "html" && node.type !== "definition" && node.type !== "footnoteDefinition") {
     return element(node, scope, false);
   }
-  return <pre className="markdown-source">{scope.text.slice(startOf(node), endOf(node))}</pre>;
+  return <pre className="markdown-source">{wholeSpelling(node)}</pre>;
 }
 
 function element(node: Nodes, scope: Scope, inLink: boolean): ReactNode {
@@ -92,7 +91,7 @@ function element(node: Nodes, scope: Scope, inLink: boolean): ReactNode {
     case "code":
       return (
         <pre className="markdown-code" data-language={node.lang ?? undefined}>
-          {node.value}
+          {node.value.replace(/\r\n?/g, "\n")}
         </pre>
       );
     case "list":
@@ -112,6 +111,6 @@ function element(node: Nodes, scope: Scope, inLink: boolean): ReactNode {
     case "imageReference":
       return image(scope.definitions.get(node.identifier)?.url ?? "", node.alt, scope.base, inLink);
     default:
-      return <span className="markdown-source">{scope.text.slice(startOf(node), endOf(node))}</span>;
+      return <span className="markdown-source">{wholeSpelling(node)}</span>;
   }
 }
