@@ -1,3 +1,4 @@
+import { floorIndex } from "../diagnostics/position.ts";
 import type { Cell, Pipeline, Span } from "../model.ts";
 import { makeRoom, parentOf } from "./fences.ts";
 import {
@@ -28,11 +29,17 @@ export function bodyOf(pipeline: Pipeline, cell: Cell): string {
   return place ? dedent(toLf(slice(pipeline.source, place.span)), place.indent) : "";
 }
 
-/** Where an offset of the source falls in `bodyOf`. Absent if it is outside the body. */
-export function offsetInBody(pipeline: Pipeline, cell: Cell, offset: number): number | undefined {
+/** Gives where an offset of the source falls in `bodyOf`, or nothing if it is outside the body. */
+export function bodyLocator(pipeline: Pipeline, cell: Cell): (offset: number) => number | undefined {
   const place = bodyPlace(pipeline, cell);
-  if (!place || offset < place.span.start || offset > place.span.end) return undefined;
-  return dedent(toLf(pipeline.source.slice(place.span.start, offset)), place.indent).length;
+  if (!place) return () => undefined;
+  const { span, indent } = place;
+  const unseen = new RegExp(`\\r(?=\\n)${indent > 0 ? `|(?<=^ {0,${indent - 1}}) ` : ""}`, "gm");
+  const hidden = [-1, ...[...slice(pipeline.source, span).matchAll(unseen)].map(({ index }) => index)];
+  return (offset) => {
+    const inside = offset - span.start;
+    return inside < 0 || offset > span.end ? undefined : inside - floorIndex(hidden, inside - 1);
+  };
 }
 
 /** Rewrites only the lines that differ, so that the others keep their own endings and indentation. */

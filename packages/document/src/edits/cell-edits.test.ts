@@ -1,7 +1,17 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { parsePipeline } from "../parse.ts";
-import { applyPatches, bodyOf, printCell, printPipeline, renameCell, setBody, setOption, setTitle } from "./index.ts";
+import {
+  applyPatches,
+  bodyLocator,
+  bodyOf,
+  printCell,
+  printPipeline,
+  renameCell,
+  setBody,
+  setOption,
+  setTitle,
+} from "./index.ts";
 
 const F = "```";
 
@@ -102,6 +112,14 @@ describe("bodies", () => {
   test("lines that did not change keep their endings and indentation", () => {
     const source = `\uFEFF  :::shell\r\n  ${F}sh\r\n  a\n b\r\n  c\r\n  ${F}\r\n  :::`;
     expect(body(source, "a\nb\nc!\nd")).toBe(source.replace("  c", "  c!\r\n  d"));
+  });
+
+  test("an offset of the source is found in the body", () => {
+    const source = `  :::shell\r\n  ${F}\r\n  a\r\n b\n     c\r\n  ${F}\r\n  :::`;
+    const pipeline = parsePipeline(source);
+    const [text, locate] = [bodyOf(pipeline, pipeline.cells[0]), bodyLocator(pipeline, pipeline.cells[0])];
+    for (const letter of "abc") expect(locate(source.indexOf(letter))).toBe(text.indexOf(letter));
+    expect(locate(0)).toBeUndefined();
   });
 
   test("fences grow to hold what is typed", () => {

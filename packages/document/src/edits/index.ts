@@ -1,8 +1,8 @@
-export { bodyOf, offsetInBody, setBody, setLanguage } from "./body.ts";
+export { bodyLocator, bodyOf, setBody, setLanguage } from "./body.ts";
 export { frontmatterOf, renameValue, setFrontmatter } from "./frontmatter.ts";
 export { lineEnding, replaceLines, toLf, trimBlankLines, trimLines, withEndings } from "./lines.ts";
 export { freshId, idProblem, renameCell, setTitle } from "./names.ts";
-export { setOption } from "./options.ts";
+export { optionsKind, setOption } from "./options.ts";
 export { applyPatches, invertPatches, narrowPatch, type Patch, shiftOf, slice, sortPatches } from "./patch.ts";
 export { type CellDraft, type OptionValue, printCell, printPipeline } from "./print.ts";
 export {

@@ -1,6 +1,7 @@
 import { isContainer, optionOf } from "../kinds/table.ts";
 import type { Pipeline, Span } from "../model.ts";
 import { FIELDS } from "../values/references.ts";
+import { optionsKind } from "./options.ts";
 import { slice } from "./patch.ts";
 
 /** A place where the document names a cell, or an input or variable. The span is that of the name alone. */
@@ -30,9 +31,10 @@ function* scan(source: string, span: Span, pattern: RegExp): Generator<Mention> 
 
 /** It reads the text, not the checked references, so that it also finds those in a cell that has errors. */
 export function* mentionsIn({ source, byId }: Pipeline): Generator<Mention> {
-  for (const { kind, syntax, script } of byId.values()) {
+  for (const cell of byId.values()) {
+    const { kind, syntax, script } = cell;
     for (const { name, value } of syntax.attributes) {
-      const option = optionOf(kind, name);
+      const option = optionOf(optionsKind(cell), name);
       if (!value || !option) continue;
       const quotes = Number(/["']/.test(source.charAt(value.start)));
       const inside = { start: value.start + quotes, end: value.end - quotes };

@@ -1,9 +1,14 @@
-import type { Attribute, Cell, Fence, Pipeline } from "../model.ts";
+import type { Attribute, Cell, Fence, Kind, Pipeline } from "../model.ts";
 import { addInner } from "./body.ts";
 import { removeLines } from "./lines.ts";
 import { insertAt, narrowPatch, type Patch, patchedSlice, replace } from "./patch.ts";
 import { LINE_WIDTH, type OptionValue, printAttribute, printAttributeValue, printFence } from "./print.ts";
 import { printYaml, YamlRegion } from "./yaml.ts";
+
+/** The kind whose options the cell takes: a git cell with a script takes those of a shell cell. */
+export function optionsKind({ kind, script }: Cell): Kind {
+  return script ? "shell" : kind;
+}
 
 /** Adds to the braces of the opening line, or writes them. */
 export function addAttribute({ source }: Pipeline, { syntax }: Cell, text: string, where: "first" | "last"): Patch {

@@ -49,6 +49,7 @@ export const CellView = memo(function CellView({ node, focus, selected, List }: 
         selected && "selected",
         focus?.editing && "editing",
       )}
+      role="group"
       aria-label={cell.title ?? cell.id}
       data-block={node.key}
       data-cell-id={cell.id}

@@ -1,4 +1,4 @@
-import { type Cell, type Diagnostic, offsetInBody, type Pipeline, type Reference, type Span } from "@lanebook/document";
+import { bodyLocator, type Cell, type Diagnostic, type Pipeline, type Reference, type Span } from "@lanebook/document";
 
 /** What the parser found in a text, by offsets in that text. */
 export interface Annotations {
@@ -23,7 +23,5 @@ export function annotate(
 }
 
 export function annotationsInBody(pipeline: Pipeline, cell: Cell, hasProblems: boolean): Annotations {
-  return annotate(cell.references, hasProblems ? pipeline.diagnostics : [], (offset) =>
-    offsetInBody(pipeline, cell, offset),
-  );
+  return annotate(cell.references, hasProblems ? pipeline.diagnostics : [], bodyLocator(pipeline, cell));
 }

@@ -4,7 +4,7 @@ import {
   createParser,
   type Patch,
   type Pipeline,
-  offsetInBody,
+  bodyLocator,
   replaceLines,
   shiftOf,
   type Span,
@@ -192,7 +192,7 @@ export class OpenDocument {
     if (view === "source") return this.#set({ sourceCaret: { offset } });
     if (!place) return;
     const caret = place.cell
-      ? offsetInBody(pipeline, place.cell, offset)
+      ? bodyLocator(pipeline, place.cell)(offset)
       : Math.max(0, offset - trimLines(source, place.span).start);
     if (caret === undefined || (place.node.type === "cell" && place.node.children.length > 0))
       this.selectBlock(place.node.key);

@@ -5,6 +5,7 @@ import {
   KINDS,
   type OptionDefinition,
   optionOf,
+  optionsKind,
   type OptionValue,
   setLanguage,
   setOption,
@@ -32,7 +33,8 @@ export function OptionsForm({ blockKey }: { blockKey: BlockKey }): ReactNode {
   const pipeline = useDocumentState((state) => state.pipeline);
   const { cell, node } = doc.place(blockKey) ?? {};
   if (!cell || !node) return null;
-  const { label, description, options } = KINDS[cell.kind];
+  const { label, description } = KINDS[cell.kind];
+  const { options } = KINDS[optionsKind(cell)];
   const set = (name: string, value: OptionValue | undefined): void =>
     doc.editCell(blockKey, (now, current) => setOption(now, current, name, value));
   const fields = (definitions: readonly OptionDefinition[]): ReactNode =>
@@ -42,7 +44,7 @@ export function OptionsForm({ blockKey }: { blockKey: BlockKey }): ReactNode {
         <OptionField key={option.name} option={option} pipeline={pipeline} cell={cell} onChange={set} />
       ));
   const own = [...options.values()].filter((option) => !COMMON_OPTIONS.includes(option));
-  const unknown = cell.syntax.attributes.filter(({ name }) => !optionOf(cell.kind, name));
+  const unknown = cell.syntax.attributes.filter(({ name }) => !optionOf(optionsKind(cell), name));
 
   return (
     <Dialog
