@@ -61,6 +61,13 @@ test("what comes after the result goes into the log, but not into the output", (
   expect(statSync(outputFile(home, stamp, output)).size).toBe(100_000);
 });
 
+test("a secret that is half written when the result is taken is not completed in the log", () => {
+  const { home, log } = record(["stdout", "a hun"], ["stderr", " hu"]);
+  for (const piece of ["t", "er2\n"]) log.write("stdout", piece);
+  log.write("stderr", "man\n");
+  expect(readLogText(home, stamp)).toBe("a  hunhu***\nman");
+});
+
 test("the log as text has both streams and no colours", () => {
   const { home } = record(["stdout", "\x1b[31mred\x1b[0m\n"], ["stderr", "plain\n"]);
   expect(readLogText(home, stamp)).toBe("red\nplain");

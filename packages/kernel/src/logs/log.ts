@@ -11,7 +11,7 @@ import { inlinePart, REFERENCE_LIMIT_BYTES, withoutFinalNewline } from "./output
 export interface AttemptLog {
   /** Never throws. It still works after `close`, for processes that outlive their cell. */
   write(stream: Stream, chunk: Uint8Array | string): void;
-  /** Standard output up to now, for the attempt's result. `unmasked` is the true text, if masking changed it. */
+  /** Standard output up to now, for the attempt's one result. `unmasked` is the true text, if masking changed it. */
   output(): { output: Output; unmasked?: string };
   close(): void;
   /** Why the log is incomplete, such as a full disk. An attempt with one has failed. Read it after `output`. */
@@ -34,6 +34,7 @@ export function openLog(
   const log = logName(stamp);
   const files = new Map<string, number>();
   const undecided = { stdout: NOTHING, stderr: NOTHING };
+  const flushed = { stdout: NOTHING, stderr: NOTHING };
   let logBytes = 0;
   let failure: Reason | undefined;
   let closed = false;
@@ -85,8 +86,14 @@ export function openLog(
 
   function pass(stream: Stream, input: Buffer, more: boolean): void {
     if (input.length === 0) return;
-    const { bytes, rest, hidden: found } = maskBytes(input, secrets.patterns, { more });
-    undecided[stream] = rest;
+    const { bytes: all, rest, hidden: found } = maskBytes(input, secrets.patterns, { more });
+    // What a flush lets out is masked again with whatever follows, so that the rest of a secret cannot join it.
+    const shown = flushed[stream];
+    let repeated = 0;
+    while (repeated < shown.length && shown[repeated] === all[repeated]) repeated++;
+    const bytes = repeated > 0 ? all.subarray(repeated) : all;
+    undecided[stream] = more ? rest : input;
+    flushed[stream] = more ? (bytes.length === 0 ? shown.subarray(repeated) : NOTHING) : all;
     if (bytes.length === 0) return;
     const offset = logBytes;
     attempt(() => {

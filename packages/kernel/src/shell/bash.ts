@@ -55,11 +55,13 @@ trap() {
   done
   case $trace in *x*) set -x ;; esac
 }
-if [ "\${BASH_VERSINFO[0]}\${BASH_VERSINFO[1]}" -ge 41 ]; then set -- -N; else set -- -d '' -n; fi
+if [ "\${BASH_VERSINFO[0]}\${BASH_VERSINFO[1]}" -ge 41 ]; then
+  __lanebook_take() { TMOUT= LC_ALL=C IFS= builtin read -r -N "$2" "$1" <&3 || exit 255; }
+else
+  __lanebook_take() { TMOUT= LC_ALL=C IFS= builtin read -r -d '' -n "$2" "$1" <&3 || exit 255; }
+fi
 TMOUT= read -r __lanebook_prelude <&3 || exit 255
-LC_ALL=C IFS= read -r "$@" "$__lanebook_prelude" __lanebook_prelude <&3 || exit 255
-exec 3<&-
-set --
+__lanebook_take __lanebook_prelude "$__lanebook_prelude"
 eval "$__lanebook_prelude"
 unset __lanebook_prelude
 `;
@@ -73,33 +75,47 @@ export const REPORT_ON_EXIT = `builtin trap ${quote(REPORT)} EXIT`;
 /** `exec PROGRAM` runs no EXIT trap. The substitution reports, and expands to no word at all. */
 export const REPORT_ON_EXEC = `shopt -s expand_aliases; alias exec=${quote(`exec $(${quietly("__lanebook_report 1")} || :)`)}`;
 
-/**
- * Reports exports as they happen. It says `HOLD` before a command that may set a credential, since the command or its
- * trace can print the value, and reports before the next command that cannot.
- */
-export const REPORT_AS_IT_GOES = `
-__lanebook_held=
+const WATCH = '{ __lanebook_watch "$_" || : "$_"; } 2>/dev/null';
+
+const WATCHER = `
+__lanebook_held= __lanebook_alert=
 __lanebook_watch() {
-  [ "$BASH_SUBSHELL" = 0 ] || return 0
   set -- "\${BASH_COMMAND:0:120}"
+  case $1 in set\\ *x* | shopt\\ *xtrace*) builtin trap ${quote(WATCH)} DEBUG ;; esac
+  [ "$BASH_SUBSHELL" = 0 ] || return 0
   set -- "$1" "\${1%%=*}" ""
   case $1 in
-    export\\ * | declare\\ -*x* | typeset\\ -*x* | local\\ -*x* | eval\\ * | source\\ * | .\\ *) set -- "" "" 1 ;;
+    export\\ * | declare\\ -*x* | typeset\\ -*x* | local\\ -*x* | eval\\ * | source\\ * | .\\ *) set -- "$1" "" 1 ;;
   esac
   case $2 in "$1" | "" | *[!A-Za-z0-9_]*) ;; *)
     # What a sourced file assigns is carried on like an export, unless its name marks it as private.
     case "\${FUNCNAME[1]-}:$2:$__lanebook_sourced " in source:_* | *" $2 "*) ;;
       source:*) __lanebook_sourced="$__lanebook_sourced $2" ;;
     esac
-    case "$-: $__lanebook_names $__lanebook_sourced " in *[ax]*:* | *" $2 "*) set -- "" "" 1 ;; esac
+    case "\${-//[!ax]}: $__lanebook_names $__lanebook_sourced " in [ax]* | *" $2 "*) set -- "$1" "" 1 ;; esac
   esac
   case $__lanebook_held:$3 in
     :1) builtin printf '${HOLD}\\0' >|"$__lanebook_reports" ;;
     1:) __lanebook_report ;;
   esac
   __lanebook_held=$3
+  case $3\${-//[!a]}:\${FUNCNAME[*]}:\${1:0:4} in
+    [1a]* | *source* | *:set\\ ) __lanebook_alert=! ;;
+    *) __lanebook_alert= ;;
+  esac
+}`;
+
+/**
+ * Reports exports as they happen. It says `HOLD` before a command that may set a credential, since the command or its
+ * trace can print the value, and reports before the next command that cannot. `names` count before their export.
+ */
+export function reportAsItGoes(names: string[], { inFunctions }: { inFunctions: boolean }): string {
+  // The trap runs before every command, so most get no further than this test. `set -x` would show it, and ends it.
+  const starts = ["\\!", "export", "declare", "typeset", "local", "eval", "source", ".\\ ", "set", "shopt", ...names];
+  const filtered = `case $__lanebook_alert$BASH_COMMAND in ${starts.join("*|")}*) ${WATCH};; esac`;
+  const install = inFunctions ? `set -T; builtin trap ${quote(filtered)} DEBUG` : `builtin trap ${quote(WATCH)} DEBUG`;
+  return `__lanebook_names='${names.join(" ")}'${WATCHER}\n${install}`;
 }
-builtin trap ${quote('{ __lanebook_watch "$_" || : "$_"; } 2>/dev/null')} DEBUG`;
 
 /**
  * A launcher: it starts a bash for the next cell, waits for it, says how it ended and, if its process group

@@ -17,8 +17,8 @@ export interface Leftover {
  */
 export class Family {
   readonly mark = newMark();
-  /** For the pipes and scripts of its shells. */
-  readonly folder = mkdtempSync(join(tmpdir(), "lanebook-"));
+  /** For the pipes and scripts of its shells. The dot keeps it out of a cell's `rm -rf /tmp/*`. */
+  readonly folder = mkdtempSync(join(tmpdir(), ".lanebook-"));
   /** Leaders of process groups and sessions, which tie to us the processes that have dropped the mark. */
   #leaders = new Map<number, string | undefined>();
   #cells = new Map<string, Leftover>();

@@ -2,9 +2,10 @@ import { writeFileSync } from "node:fs";
 import type { ShellTask } from "@lanebook/engine";
 import type { Secrets } from "../runners/runner.ts";
 import { isCredentialName } from "../secrets/credentials.ts";
-import { quote, REPORT_AS_IT_GOES, REPORT_ON_EXEC, REPORT_ON_EXIT } from "./bash.ts";
+import { quote, REPORT_ON_EXEC, REPORT_ON_EXIT, reportAsItGoes } from "./bash.ts";
 import { type CellEnvironment, isFixedAtStart, isLeftOut } from "./environment.ts";
 import { functionIn, isShellName, type Variables } from "./exports.ts";
+import { Message } from "./message.ts";
 
 /** What a waiting bash is to become. */
 export interface Job {
@@ -27,6 +28,7 @@ export interface Seat {
 const LONGEST_INLINE_CODE = 30_000;
 
 const SOURCES = /\b(source|eval)\b|(^|[;&|{]|\b(then|do|else))[ \t]*\.[ \t]/m;
+const EXECS = /(^|[;&|{)]|\b(then|do|else))[ \t]*(\w+=\S* +)*exec +[^\d<>& ]/m;
 const EXPORTS = /\b(export|allexport)\b|\b(declare|typeset|local)\s+-\w*x|\bset\s+-\w*a/;
 
 /** Whether the code may export something before it ends, which is worth watching for. */
@@ -45,29 +47,34 @@ function changesNothing({ task, environment: { exported } }: Job): boolean {
   return true;
 }
 
-function setting(name: string, value: string | undefined): string[] {
-  if (isFixedAtStart(name) || (isLeftOut(name) && name !== "BASH_ENV")) return [];
+function setExport(message: Message, name: string, value: string | undefined): void {
+  if (isFixedAtStart(name) || (isLeftOut(name) && name !== "BASH_ENV")) return;
   const routine = functionIn(name);
-  if (value === undefined) return [routine ? `unset -f ${routine}` : `unset -v ${name}`];
-  return routine ? [`eval ${quote(routine + value)}`, `export -f ${routine}`] : [`export ${name}=${quote(value)}`];
-}
-
-function settings({ environment: { exported, oversized }, task }: Job, seat: Seat): string[] {
-  const lines: string[] = [];
-  for (const name of seat.environment.keys()) if (!exported.has(name)) lines.push(...setting(name, undefined));
-  for (const [name, value] of exported) if (seat.environment.get(name) !== value) lines.push(...setting(name, value));
-  for (const [name, value] of [...oversized, ...Object.entries(task.references)]) {
-    if (isShellName(name)) lines.push(`${name}=${quote(value)}`);
+  if (value === undefined) message.run(routine ? `unset -f ${routine}` : `unset -v ${name}`);
+  else if (routine) message.run(`eval ${quote(routine + value)}`, `export -f ${routine}`);
+  else {
+    message.assign(name, value);
+    message.run(`export ${name}`);
   }
-  return lines;
 }
 
-function input({ task: { stdin }, secrets }: Job, seat: Seat): string[] {
-  if (!stdin) return [];
-  if ("file" in stdin) return [`exec <${quote(stdin.file)}`];
+function setVariables(message: Message, { environment: { exported, oversized }, task }: Job, seat: Seat): void {
+  for (const name of seat.environment.keys()) if (!exported.has(name)) setExport(message, name, undefined);
+  for (const [name, value] of exported) if (seat.environment.get(name) !== value) setExport(message, name, value);
+  for (const [name, value] of [...oversized, ...Object.entries(task.references)]) {
+    if (isShellName(name)) message.assign(name, value);
+  }
+}
+
+function setInput(message: Message, { task: { stdin }, secrets }: Job, seat: Seat): void {
+  if (!stdin) return;
+  if ("file" in stdin) return message.run(`exec <${quote(stdin.file)}`);
+  if (secrets.mask(stdin.text) === stdin.text || stdin.text.includes("\0")) {
+    return message.run(`exec <${quote(temporaryFile(seat, "stdin", stdin.text))}`);
+  }
   // A secret stays off the disk. Its writer is put in the background twice, out of reach of the script's own `wait`.
-  if (secrets.mask(stdin.text) !== stdin.text) return [`exec < <(printf %s ${quote(stdin.text)} 2>/dev/null &)`];
-  return [`exec <${quote(temporaryFile(seat, "stdin", stdin.text))}`];
+  message.assign("__lanebook_input", stdin.text);
+  message.run('exec < <(printf %s "$__lanebook_input" 2>/dev/null 3<&- &)', "unset __lanebook_input");
 }
 
 function temporaryFile(seat: Seat, suffix: string, text: string): string {
@@ -79,19 +86,18 @@ function temporaryFile(seat: Seat, suffix: string, text: string): string {
 function bashProgram(job: Job, seat: Seat): string[] {
   const { task, environment } = job;
   const { code } = task;
-  const lines = [`__lanebook_reports=${quote(`${seat.prefix}.reports`)}`, `__lanebook_code=${quote(code)}`];
+  const lines = [`__lanebook_reports=${quote(`${seat.prefix}.reports`)}`];
   if (environment.exported.get("BASH_ENV")) lines.push('[ ! -r "$BASH_ENV" ] || . "$BASH_ENV"');
   lines.push(`BASH_ARGV0=${quote(task.cell)} SECONDS=0`);
   if (changesNothing(job)) return lines;
   lines.push(REPORT_ON_EXIT);
-  if (/\bexec\b/.test(code)) lines.push(REPORT_ON_EXEC);
+  if (EXECS.test(code)) lines.push(REPORT_ON_EXEC);
   if (mayExport(task)) {
     const named = [...code.matchAll(/\bexport\b.*/g)].flatMap(([line]) => line.match(/\b[A-Za-z_]\w*/g) ?? []);
-    lines.push(`__lanebook_names='${[...new Set(named.filter(isCredentialName))].join(" ")}'`);
     if (SOURCES.test(code) || /\s-\w*f/.test(code)) lines.push("__lanebook_functions=1");
     // Watching inside functions also makes them inherit RETURN and DEBUG traps, which changes code that has its own.
-    if (!/\b(RETURN|DEBUG)\b/.test(code)) lines.push("set -T");
-    lines.push(REPORT_AS_IT_GOES);
+    const inFunctions = !/\b(RETURN|DEBUG)\b/.test(code);
+    lines.push(reportAsItGoes([...new Set(named.filter(isCredentialName))], { inFunctions }));
   }
   return lines;
 }
@@ -118,16 +124,15 @@ function otherProgram({ task: { interpreter, code } }: Job, seat: Seat): string[
   return [`exec ${[...words, temporaryFile(seat, "script", code)].map(quote).join(" ")}`];
 }
 
-/** The message that turns a waiting bash into this job: its length in bytes, then the commands. */
+/** The message that turns a waiting bash into this job. */
 export function preludeOf(job: Job, seat: Seat): string {
-  const prefix = quote(seat.prefix);
-  const text = [
-    ...(seat.terminal ? [] : [`exec >${prefix}.stdout 2>${prefix}.stderr`]),
-    ...settings(job, seat),
-    `cd -- ${quote(job.cwd)}`,
-    "unset OLDPWD",
-    ...input(job, seat),
-    ...(job.task.interpreter === "bash" ? bashProgram(job, seat) : otherProgram(job, seat)),
-  ].join("\n");
-  return `${Buffer.byteLength(text)}\n${text}`;
+  const message = new Message();
+  const isBash = job.task.interpreter === "bash";
+  if (!seat.terminal) message.run(`exec >${quote(seat.prefix)}.stdout 2>${quote(seat.prefix)}.stderr`);
+  if (isBash) message.assign("__lanebook_code", job.task.code);
+  setVariables(message, job, seat);
+  setInput(message, job, seat);
+  message.run("exec 3<&-", `cd -- ${quote(job.cwd)}`, "unset OLDPWD");
+  message.run(...(isBash ? bashProgram(job, seat) : otherProgram(job, seat)));
+  return message.toString();
 }

@@ -2,6 +2,7 @@ import { execFileSync } from "node:child_process";
 import { mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { StringDecoder } from "node:string_decoder";
 import fc from "fast-check";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { openLog } from "../logs/log.ts";
@@ -21,7 +22,8 @@ function setUp(secretValues = {}) {
   function start(code, task = {}, context = {}) {
     const stamp = `r1/1.${++attempts}`;
     const seen = { stdout: "", stderr: "", warnings: [], later: [] };
-    const log = openLog(project, stamp, secrets, (stream, bytes) => (seen[stream] += bytes));
+    const decoders = { stdout: new StringDecoder(), stderr: new StringDecoder() };
+    const log = openLog(project, stamp, secrets, (stream, bytes) => (seen[stream] += decoders[stream].write(bytes)));
     const controller = new AbortController();
     const defaults = { kind: "shell", stamp, key: "step", cell: "step", interpreter: "bash", env: {}, values: {} };
     const done = runner
@@ -85,6 +87,12 @@ describe("a cell's shell", () => {
     expect((await run("echo next")).stdout).toBe("next\n");
   });
 
+  test("still starts after something has cleared the temporary folder", async () => {
+    const { run } = setUp();
+    await run('rm -r "$(dirname "$__lanebook_reports")"');
+    expect(await run("echo next; export A=1")).toMatchObject({ stdout: "next\n", exports: { A: "1" } });
+  });
+
   test("passes no descriptor of ours to its children", async () => {
     const { stdout } = await run("for fd in 3 4 5 6 7 8 9; do if { true <&$fd; } 2>/dev/null; then echo $fd; fi; done");
     expect(stdout).toBe("");
@@ -95,7 +103,8 @@ describe("values", () => {
   test("arrive and come back as exports, whatever they hold", async () => {
     const { run } = setUp();
     const unit = fc.constantFrom(..."'\"\\$`!\n\r\t ()x7é☃😀\x01\x7f\x1b");
-    const property = fc.asyncProperty(fc.string({ unit }), fc.constantFrom("C", "C.UTF-8"), async (text, LC_ALL) => {
+    const texts = fc.tuple(fc.string({ unit }), fc.constantFrom(1, 1000)).map(([text, times]) => text.repeat(times));
+    const property = fc.asyncProperty(texts, fc.constantFrom("C", "C.UTF-8"), async (text, LC_ALL) => {
       const task = { references: { ref: text }, values: { value: text }, env: { LC_ALL } };
       const result = await run('printf %s "$ref"; printenv value; export COPY="$ref"', task);
       expect(result).toMatchObject({ stdout: `${text}${text}\n`, exports: { COPY: text } });
@@ -173,7 +182,7 @@ describe("exports", () => {
 
   test("include what a sourced file assigns, but not the cell's own variables", async () => {
     const { run, project } = setUp();
-    writeFileSync(join(project, "vars"), "A=1\nB='two words'\n_private=1\nf() { C=3; }\nf\nD=4 true\n");
+    writeFileSync(join(project, "vars"), "A=1\ntrue\ntrue\nB='two words'\n_private=1\nf() { C=3; }\nf\nD=4 true\n");
     expect((await run("own=1; source ./vars; later=2")).exports).toEqual({ A: "1", B: "two words" });
   });
 
@@ -200,6 +209,13 @@ describe("exports", () => {
     expect(await run(code)).toMatchObject({ stdout: plain, stderr: "" });
   });
 
+  test.each(["(set -x; : in)", "f() { set -x; : in; }; f", "set -o xtrace; : in"])(
+    "are watched unseen by %s",
+    async (code) => {
+      expect((await run(`export A=1; true; ${code}`)).stderr).toMatch(/^\++ : in\n$/);
+    },
+  );
+
   test("leave no trace of ours under set -x", async () => {
     const { stderr } = await run("set -x\nexport A=1\ntrap 'echo bye' EXIT\nexec 3>x\necho hi");
     expect(stderr.replaceAll(/^\++ /gm, "").split("\n")).toEqual([
@@ -222,6 +238,7 @@ describe("a credential that a cell exports", () => {
     'main() { export API_TOKEN=$(cat t); echo "$API_TOKEN"; }; main',
     'echo "API_TOKEN=$(cat t)" >e; set -ax; source e; env | grep API_TOKEN',
     'echo "API_TOKEN=$(cat t)" >e; source e; echo "$API_TOKEN"',
+    'true; set -a; true; API_TOKEN=$(cat t); echo "$API_TOKEN"',
     'set -x; eval "export A=1; export API_TOKEN=$(cat t)"; echo "$API_TOKEN"',
   ])("is masked while the cell still runs: %s", async (code) => {
     const { start, project } = setUp();
@@ -338,6 +355,11 @@ describe("an interactive cell", () => {
     const result = await cell.done;
     expect(result).toMatchObject({ status: "succeeded", stdout: "name? Ada\r\n30 100\r\n" });
     expect(result.exports).toEqual({ NAME: "Ada" });
+  });
+
+  test("loses none of the output that comes just before its end", async () => {
+    const { stdout } = await run("seq 30000", { interactive: true }, { attach() {} });
+    expect(stdout.split("\r\n").length).toBe(30_001);
   });
 
   test("ends on abort", async () => {

@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import type { Outcome, ShellTask } from "@lanebook/engine";
 import type { AttemptContext, Runner, RunPlace } from "../runners/runner.ts";
 import { awaitReady } from "./background.ts";
@@ -35,6 +36,7 @@ export function createShellRunner(place: RunPlace): Runner<ShellTask> {
   }
 
   async function start(job: Job, context: AttemptContext): Promise<Shell> {
+    if (shared && !existsSync(shared.family.folder)) shared = undefined;
     const pool = job.task.detach ? createPool() : (shared ??= createPool());
     if (!job.task.interactive || !context.attach) return startShell(pool, job, context.write);
     const { startTerminal } = await import("./terminal.ts");

@@ -1,4 +1,5 @@
 import { execFileSync } from "node:child_process";
+import { readSync } from "node:fs";
 import { writeFile } from "node:fs/promises";
 import type { AttemptContext } from "../runners/runner.ts";
 import { BOOT, CELL_ARGUMENTS } from "./bash.ts";
@@ -8,6 +9,17 @@ import { Fifo } from "./fifo.ts";
 import { type Job, preludeOf } from "./prelude.ts";
 import type { Shell } from "./shell.ts";
 import { ExportWatch } from "./watch.ts";
+
+function readRest(fd: number): Buffer {
+  const rest = Buffer.allocUnsafe(256 * 1024);
+  let length = 0;
+  try {
+    for (let read = 1; read > 0; length += read) read = readSync(fd, rest, length, rest.length - length, null);
+  } catch {
+    // A terminal reports its true end as an error.
+  }
+  return rest.subarray(0, length);
+}
 
 /** Runs a job on a pseudo-terminal, and hands that to the person. All that it shows counts as standard output. */
 export async function startTerminal(family: Family, job: Job, context: AttemptContext): Promise<Shell> {
@@ -34,6 +46,9 @@ export async function startTerminal(family: Family, job: Job, context: AttemptCo
   const reports = new Fifo(`${prefix}.reports`);
   const watch = new ExportWatch(job, reports, context.write);
   terminal.onData((chunk) => watch.write("stdout", Buffer.from(chunk)));
+  // Node takes a short read from a terminal that has hung up for its end, though more is waiting.
+  const stream = terminal as unknown as { fd: number; on(event: "end", listener: () => void): void };
+  stream.on("end", () => watch.write("stdout", readRest(stream.fd)));
   let open = true;
   const exited = new Promise<number>((resolve) => {
     terminal.onExit(({ exitCode, signal }) => {
