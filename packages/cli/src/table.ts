@@ -11,6 +11,7 @@ const NOTE_FLAG: Flag = { flag: "--note <text>", help: "a comment, which later c
 const ALL_PROJECTS_FLAG: Flag = { flag: "--all", help: "every project, not only this one" };
 const FORMAT_FLAG: Flag = { flag: "--format <format>", help: "svg by default", choices: ["svg", "mermaid", "json"] };
 const VIEW_FLAG: Flag = { flag: "--view <view>", help: "how the SVG is laid out", choices: ["flow", "timeline"] };
+const OUT_FLAG: Flag = { flag: "--out <file>", help: "write to this file instead of stdout" };
 
 /** Every command, in the order of the help. Each loads its code only when it runs. */
 export const COMMANDS: CommandSpec[] = [
@@ -149,6 +150,22 @@ export const COMMANDS: CommandSpec[] = [
     help: "draw a saved Claude Code session as swimlanes",
     flags: [FORMAT_FLAG, { ...VIEW_FLAG, default: "timeline" }, JSON_FLAG],
     load: async () => (await import("./commands/trace.ts")).trace,
+  },
+  {
+    usage: "import <file>",
+    help: "make a pipeline of an AgentFlow pipeline, a workflow template, a Runme notebook or a runbook",
+    flags: [OUT_FLAG, { flag: "--force", help: "replace the file that --out names" }, JSON_FLAG],
+    load: async () => (await import("./commands/import.ts")).importFile,
+  },
+  {
+    usage: "export <file>",
+    help: "write a pipeline as JSON",
+    flags: [
+      { flag: "--format <format>", help: "ours, or AgentFlow's", choices: ["json", "agentflow"], default: "json" },
+      OUT_FLAG,
+      JSON_FLAG,
+    ],
+    load: async () => (await import("./commands/export.ts")).exportFile,
   },
   {
     usage: "agents",

@@ -1,0 +1,34 @@
+import type { Converted } from "@lanebook/document";
+import type { Refusal } from "@lanebook/kernel";
+import writeFileAtomic from "write-file-atomic";
+import { type Ending, EXIT, refuse } from "../command.ts";
+import { inertLine } from "./inert.ts";
+import { printError, printJson, printPiece } from "./streams.ts";
+
+export interface OutOptions {
+  out?: string;
+  json?: boolean;
+}
+
+export async function writeOut(path: string, text: string): Promise<Refusal | undefined> {
+  try {
+    await writeFileAtomic(path, text);
+    return undefined;
+  } catch (error) {
+    const { code } = error as NodeJS.ErrnoException;
+    return refuse("unwritable", `cannot write ${path} (${code})`, "Check its folder and its permissions.");
+  }
+}
+
+/** The text goes to stdout or to `--out`, and the notices to stderr. */
+export async function deliverConversion({ text, notices }: Converted, { out, json }: OutOptions): Promise<Ending> {
+  const refused = out === undefined ? undefined : await writeOut(out, text);
+  if (refused) return refused;
+  if (json) printJson({ text, notices, out });
+  else {
+    for (const notice of notices) printError(`note: ${inertLine(notice)}`);
+    if (out === undefined) await printPiece(text);
+    else printError(`Wrote ${inertLine(out)}.`);
+  }
+  return EXIT.succeeded;
+}
