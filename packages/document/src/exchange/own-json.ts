@@ -31,7 +31,9 @@ export function exportJson(pipeline: Pipeline, name: string): Converted {
     lanebook: VERSION,
     name: frontmatter.name ?? name,
     description: frontmatter.description,
-    inputs: Object.fromEntries([...frontmatter.inputs].map(([input, { span: _, ...declared }]) => [input, declared])),
+    inputs: Object.fromEntries(
+      [...frontmatter.inputs].map(([input, declared]) => [input, { ...declared, span: undefined }]),
+    ),
     variables: Object.fromEntries(frontmatter.variables),
     secrets: frontmatter.secrets.map((secret) => secret.name),
     cells: cellsOf(pipeline),
