@@ -85,6 +85,16 @@ test("a plain fence becomes a cell and keeps its bytes", () => {
   expect(parsePipeline(result).cells[0].script.code).toContain(":::\n~~~");
 });
 
+test("cells under a list item stay under it", () => {
+  const under = (...blocks) => doc("10. Step", ...blocks.map((block) => block.replace(/^(?=.)/gm, "    ")), "11. Next");
+  const fence = `${F}sh\nls\n${F}`;
+  const cell = `:::shell{#shell}\n\n${fence}\n\n:::`;
+  expect(edit(under(fence), (pipeline) => fenceToCell(pipeline, 14)).result).toBe(under(cell));
+  const { result } = edit(under(push("a"), cell), (pipeline, at) => duplicateBlocks(pipeline, at("a")));
+  expect(result).toBe(under(push("a"), push("a-2"), cell));
+  expect(parsePipeline(result).cells).toHaveLength(3);
+});
+
 test("prose gets blank lines around it, which go when it does", () => {
   const source = doc(push("a"), push("b"));
   const gap = (text) => parsePipeline(text).blocks[1].span;

@@ -35,7 +35,13 @@ function pinPositions(pipeline: Pipeline): Patch[] {
 
 /** The columns by which cells at the offset are indented, as inside a list item. */
 function indentAt(pipeline: Pipeline, offset: number): number {
+  const { source, cells } = pipeline;
   const container = containerAt(pipeline, offset);
+  const siblings = container?.children ?? cells;
+  const above = siblings.findLast(({ span }) => span.end <= offset);
+  const below = siblings.find(({ span }) => span.start >= offset);
+  if (below && !source.slice(offset, below.span.start).trim()) return below.syntax.indent;
+  if (above && !source.slice(above.span.end, offset).trim()) return above.syntax.indent;
   return container?.syntax.indent ?? 0;
 }
 

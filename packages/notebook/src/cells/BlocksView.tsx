@@ -3,6 +3,7 @@ import { KINDS } from "@lanebook/document";
 
 import { Ellipsis, Settings2, Type } from "lucide-react";
 import { type MouseEvent, type ReactNode, useEffect, useRef } from "react";
+import { createPortal } from "react-dom";
 import { openOverlay } from "../app/overlay.ts";
 
 import { useDocument, useDocumentState } from "../document/context.ts";
@@ -42,6 +43,7 @@ export function BlocksView(): ReactNode {
     <div
       ref={scroller}
       className="blocks-view"
+      data-dragging={drop && ""}
       tabIndex={-1}
       {...dragHandlers}
       onMouseDownCapture={extendsSelection}
@@ -56,7 +58,7 @@ export function BlocksView(): ReactNode {
         <TopLevel />
         <AddBar />
       </div>
-      {drop && <div className="drop-line" style={drop.line} />}
+      {drop && createPortal(<div className="drop-line" style={drop.line} />, document.body)}
     </div>
   );
 }

@@ -60,7 +60,7 @@ export const CellView = memo(function CellView({ node, focus, selected, List }: 
     >
       <CellHeader blockKey={node.key} cell={cell} status={status} titling={titling} />
       {body && <CellBody node={node} cell={cell} focus={focus?.editing && !titling ? focus : undefined} />}
-      <Problems problems={node.problems} />
+      <Problems problems={node.problems} within={node.key} />
       <CellOutput id={cell.id} />
       {node.children.length > 0 && (
         <div className="cell-children">

@@ -31,7 +31,7 @@ export const Gap = memo(function Gap({ node, focus, selected }: GapProps) {
     >
       {open && <Adder spot={{ key, offset: 0 }} />}
       {open && <ProseBlock blockKey={key} text={text} focus={focus} />}
-      <Problems problems={problems} />
+      <Problems problems={problems} within={key} />
       <Adder spot={{ key }} />
     </div>
   );

@@ -9,18 +9,19 @@ export function ProblemPicker(): ReactNode {
   const doc = useDocument();
   const { source, blocks } = useDocumentState((state) => state.pipeline);
   const problems = useDocumentState((state) => state.problems);
-  const choices = problems.map(({ severity, message, span }, index) => ({
-    id: String(index),
-    title: message,
-    detail: `line ${positionAt(source, span.start).line}`,
-    group: severity === "error" ? "Errors" : "Warnings",
-    ...SEVERITIES[severity],
-    run() {
-      const inFrontmatter = blocks[0]?.type === "frontmatter" && span.start < blocks[0].span.end;
-      if (inFrontmatter && doc.getState().view === "blocks") doc.toggleView();
-      doc.revealOffset(span.start);
-    },
-  }));
+  const choices = problems
+    .toSorted((a, b) => a.severity.localeCompare(b.severity))
+    .map(({ severity, message, span }, index) => ({
+      id: String(index),
+      title: message.replaceAll("`", ""),
+      detail: `line ${positionAt(source, span.start).line}`,
+      group: severity === "error" ? "Errors" : "Warnings",
+      ...SEVERITIES[severity],
+      run() {
+        if (blocks[0]?.type === "frontmatter" && span.start < blocks[0].span.end) doc.showSource(span.start);
+        else doc.revealOffset(span.start);
+      },
+    }));
   return (
     <Picker
       label="Problems"

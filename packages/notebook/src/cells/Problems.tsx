@@ -1,6 +1,9 @@
-import { CircleAlert, TriangleAlert } from "lucide-react";
+import { CircleAlert, Code, TriangleAlert } from "lucide-react";
 import type { ReactNode } from "react";
-import type { Problem } from "../document/outline.ts";
+import { closeOverlay } from "../app/overlay.ts";
+import { useDocument } from "../document/context.ts";
+import type { BlockKey, Problem } from "../document/outline.ts";
+import { IconButton } from "../ui/Button.tsx";
 
 export const SEVERITIES = {
   error: { icon: CircleAlert, color: "var(--danger)" },
@@ -14,8 +17,17 @@ export function WithCode({ text }: { text: string }): ReactNode {
   return text.split(/`([^`]+)`/).map((part, index) => (index % 2 ? <code key={index}>{part}</code> : part));
 }
 
-export function Problems({ problems }: { problems: Problem[] }): ReactNode {
+export function Problems({ problems, within }: { problems: Problem[]; within?: BlockKey }): ReactNode {
+  const doc = useDocument();
   if (problems.length === 0) return null;
+
+  function showSource(message: string): void {
+    const from = doc.place(within)?.span.start ?? 0;
+    const now = doc.getState().problems.find((problem) => problem.span.start >= from && problem.message === message);
+    closeOverlay();
+    doc.showSource(now?.span.start ?? from);
+  }
+
   return (
     <ul className="problems" aria-label="Problems">
       {problems.slice(0, SHOWN).map(({ severity, message, fix }, index) => {
@@ -23,12 +35,13 @@ export function Problems({ problems }: { problems: Problem[] }): ReactNode {
         return (
           <li key={index} className={severity}>
             <Icon size={14} aria-label={severity} />
-            <span>
+            <span className="spacer">
               <strong>
                 <WithCode text={message} />
               </strong>{" "}
               <WithCode text={fix} />
             </span>
+            <IconButton icon={Code} label="Show in the text" onClick={() => showSource(message)} />
           </li>
         );
       })}

@@ -1,5 +1,6 @@
 import type { Cell, Reference } from "@lanebook/document";
 import { type CSSProperties, type ReactNode, useEffect, useState } from "react";
+import { createPortal } from "react-dom";
 import { useDocument } from "../document/context.ts";
 import type { OpenDocument } from "../document/store.ts";
 import { referenceValue } from "../runs/index.ts";
@@ -63,10 +64,11 @@ export function ReferenceCard(): ReactNode {
   }, [doc]);
   if (!card) return null;
   const { origin, value, position } = card;
-  return (
+  return createPortal(
     <div className="popup reference-card" role="tooltip" style={position}>
       <div className="muted">{origin}</div>
       {value ? <pre>{value.slice(0, SHOWN_LENGTH)}</pre> : <em>{value === "" ? "Empty" : "No value to show yet"}</em>}
-    </div>
+    </div>,
+    document.body,
   );
 }

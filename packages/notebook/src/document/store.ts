@@ -133,10 +133,13 @@ export class OpenDocument {
     this.#travel("redo");
   }
 
-  /** The Source view has no focused block, or a key could run a cell that cannot be seen to be selected. */
   toggleView(): void {
-    if (this.getState().view === "source") return this.#set({ view: "blocks" });
-    const offset = this.focusedPlace()?.span.start ?? 0;
+    if (this.getState().view === "source") this.#set({ view: "blocks" });
+    else this.showSource(this.focusedPlace()?.span.start ?? 0);
+  }
+
+  /** The Source view has no focused block, or a key could run a cell that cannot be seen to be selected. */
+  showSource(offset: number): void {
     this.#set({ view: "source", focus: undefined, selected: [], sourceCaret: { offset } });
   }
 

@@ -68,8 +68,8 @@ test("cells are dragged into a container, and travel through the clipboard as ma
   await holds(doc("::::group{#g}", A, "::::", C, C.replace("#c", "#c-2")));
 });
 
-test("references are completed, checked as they are typed, and follow a rename", async () => {
-  const { page, cell, edit, press, holds } = await open(doc(A, ":::ai{#ask}\nRead\n:::"));
+test("references are completed, checked as they are typed, show their values and follow a rename", async () => {
+  const { page, cell, edit, press, holds, reaches } = await open(doc(A, ":::ai{#ask}\nRead\n:::"));
   await edit("ask");
   await page.keyboard.type(" ${");
   await page.getByRole("option", { name: "a.output" }).click();
@@ -78,6 +78,13 @@ test("references are completed, checked as they are typed, and follow a rename",
   await expect.poll(() => cell("ask").getByLabel("Problems").textContent()).toContain("z");
   await press("Backspace ".repeat(9).trim());
   await page.getByText("No problems").waitFor();
+
+  await cell("a").getByRole("button", { name: "Run cell" }).click();
+  await reaches("a", "succeeded");
+  const reference = cell("ask").locator(".reference");
+  await reference.hover();
+  expect(await page.getByRole("tooltip").locator("pre").textContent()).toBe("a");
+  expect((await page.getByRole("tooltip").boundingBox()).x).toBeCloseTo((await reference.boundingBox()).x, 0);
 
   await cell("a").getByTitle("Rename").click();
   await page.keyboard.type("first\n");

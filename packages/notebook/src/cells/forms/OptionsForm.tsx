@@ -77,7 +77,7 @@ export function OptionsForm({ blockKey }: { blockKey: BlockKey }): ReactNode {
       </div>
       {unknown.length > 0 && (
         <div className="form-row">
-          <Problems problems={node.problems} />
+          <Problems problems={node.problems} within={blockKey} />
           {unknown.map(({ name }) => (
             <Button key={name} small onClick={() => set(name, undefined)}>
               Remove {name}

@@ -53,8 +53,7 @@ export function SettingsForm(): ReactNode {
 
   function showSource(): void {
     closeOverlay();
-    if (doc.getState().view === "blocks") doc.toggleView();
-    doc.revealOffset(0);
+    doc.showSource(0);
   }
 
   const actions = (
