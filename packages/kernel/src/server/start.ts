@@ -8,6 +8,7 @@ import { WebSocketServer } from "ws";
 import { openStore } from "../store/store.ts";
 import { createApp } from "./app.ts";
 import { Gate } from "./gate.ts";
+import { shrinkWhenQuiet } from "./idle.ts";
 import type { Kernel } from "./kernel.ts";
 import { RunFeed } from "./runs/feed.ts";
 import { HostedRuns } from "./runs/hosted.ts";
@@ -67,7 +68,11 @@ export async function startServer({ project, pages, home, port }: ServerOptions)
 function createKernel(project: string, home: string | undefined, onClose: Kernel["onClose"]): Kernel {
   const store = openStore(home);
   const events = new EventHub();
-  const runs = new HostedRuns(store, () => feed.nudge());
+  const noteActivity = shrinkWhenQuiet();
+  const runs = new HostedRuns(store, () => {
+    noteActivity();
+    feed.nudge();
+  });
   const feed: RunFeed = new RunFeed({ project, store, events, runs });
   return { project, store, events, runs, feed, onClose };
 }
