@@ -21,6 +21,13 @@ export interface Member {
   variable(name: string): string | undefined;
 }
 
+export interface TreeSearch {
+  /** Every member is younger than this process. */
+  ownDescendants: boolean;
+  /** Without `/proc`, as on macOS, `ps` is asked. */
+  hasProc?: boolean;
+}
+
 export interface TreeTools {
   /** The living members of each tree. */
   find(trees: ProcessTree[]): Member[][];
@@ -29,7 +36,7 @@ export interface TreeTools {
 }
 
 /** The guardian runs this function from its source text, so it may use nothing from outside its own body. */
-export function createTreeTools({ ownDescendants }: { ownDescendants: boolean }): TreeTools {
+export function createTreeTools({ ownDescendants, hasProc = process.platform === "linux" }: TreeSearch): TreeTools {
   const fs = process.getBuiltinModule("node:fs");
   const GRACE_MS = 2000;
   // A process that is stuck in the kernel, or is another user's, outlasts even KILL.
@@ -91,8 +98,7 @@ export function createTreeTools({ ownDescendants }: { ownDescendants: boolean })
     );
   }
 
-  const list = () =>
-    process.platform === "linux" ? listFromProc(ownDescendants ? lowestIdAfterOurs() : 1) : listFromPs();
+  const list = () => (hasProc ? listFromProc(ownDescendants ? lowestIdAfterOurs() : 1) : listFromPs());
 
   function membersOf(tree: ProcessTree, all: Member[], known: Member[] = []): Member[] {
     // A living process with the id of a leader that has exited is a stranger.

@@ -17,7 +17,7 @@ const REPORT = quietly("__lanebook_report");
  * Runs in a cell's bash before it has a cell, and ends by reading its prelude from descriptor 3. Values come that way
  * so that neither their size nor their quotes matter, and so that no secret is on the disk or in a process list.
  */
-export const BOOT = `
+export const BOOT = `__lanebook_first_line=$LINENO
 unset __lanebook_boot
 __lanebook_names= __lanebook_sourced= __lanebook_functions=
 __lanebook_report() {
@@ -64,6 +64,8 @@ TMOUT= read -r __lanebook_prelude <&3 || exit 255
 __lanebook_take __lanebook_prelude "$__lanebook_prelude"
 eval "$__lanebook_prelude"
 unset __lanebook_prelude
+# Older versions count the lines of a command from 0.
+[ $__lanebook_first_line != 0 ] || __lanebook_code=$'\\n'$__lanebook_code
 `;
 
 /** One line, so that the code's first line is line 1 in bash's messages. */
