@@ -21,7 +21,8 @@ function placeCaret(binding: Binding, caret: Focus["caret"]): void {
   root?.focus({ preventScroll: true });
   if (typeof caret === "object") {
     binding.select(aimedAt.get(caret) ?? { anchor: Infinity, focus: Infinity });
-    toggleTaskAt(binding, caret.x, caret.y);
+    // The same request comes again when the editor is drawn anew, as after the Source view.
+    if (aimedAt.delete(caret)) toggleTaskAt(binding, caret.x, caret.y);
     return;
   }
   if (typeof caret === "number") binding.selectOffset(caret);

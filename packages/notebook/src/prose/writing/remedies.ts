@@ -55,10 +55,10 @@ function isLastOpenerBeforeEdit(spot: Spot): boolean {
 }
 
 /** Emphasis cannot end in punctuation right before a letter, but it can before an entity that stands for one. */
-function entityBesideStyle({ token, at, tokens }: Spot): string | false {
+function entityBesideStyle({ token, at, tokens }: Spot, always: boolean): string | false {
   const beside = (step: 1 | -1, role: string) => {
     const [mark, inner] = [tokens[at + step], tokens[at + 2 * step]];
-    return isStyle(mark) && mark?.role === role && !WORD.test(inner?.key ?? "");
+    return isStyle(mark) && mark?.role === role && (always || !WORD.test(inner?.key ?? ""));
   };
   const needed = token.role === "text" && WORD.test(token.key) && (beside(1, "open") || beside(-1, "close"));
   return needed && `&#${token.key.codePointAt(0)};`;
@@ -75,7 +75,7 @@ export const REMEDIES: Remedy[] = [
   ({ token }) => token.near && isSyntax(token) && isInline(token) && OURS,
   ({ token, edited }) => edited && isSyntax(token) && token.of === "linkReference" && OURS,
   ({ token, edited }) => edited && isSyntax(token) && isInline(token) && OURS,
-  (spot) => spot.edited && entityBesideStyle(spot),
+  (spot) => spot.edited && entityBesideStyle(spot, false),
   (spot) => spot.edited && (mayOpenMarkup(spot) || spot.token.key === "]") && escaped(spot),
   ({ token, edited }) => edited && isWrap(token) && " ",
   ({ token, edited }) => edited && token.role !== "text" && token.role !== "code" && !isInline(token) && OURS,
@@ -83,6 +83,7 @@ export const REMEDIES: Remedy[] = [
   ({ token }) => token.role === "gap" && token.of === "listItem" && `\n\n`,
   (spot) => spot.edited && escaped(spot),
   ({ token, edited }) => edited && token.of === "emphasis" && "_",
+  (spot) => spot.edited && entityBesideStyle(spot, true),
 ];
 
 export function applyRemedies(tokens: readonly Merged[], remedies: readonly Remedy[]): readonly Merged[] {

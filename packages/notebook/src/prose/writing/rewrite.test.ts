@@ -82,6 +82,12 @@ test("nesting an item moves all of its lines", () => {
   expect(edit("* a\n* b\n  c\n\n  ```\n  d\n  ```", nest)).toBe("* a\n  * b\n    c\n\n    ```\n    d\n    ```");
 });
 
+test("emphasis that no plain spelling can say is still written", () => {
+  const stress = ({ children: [line] }) =>
+    line.children.splice(1, 1, { type: "emphasis", children: [text(": Th")] }, text("e"));
+  expect(edit("**a**: The", stress)).toBe("**a**_: Th_&#101;");
+});
+
 test("what markdown cannot hold yet changes nothing", () => {
   expect(edit("a", retype("a", "a "))).toBe("a");
   expect(edit("a", ({ children }) => children.push(paragraph("")))).toBe("a");

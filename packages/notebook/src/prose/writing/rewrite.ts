@@ -3,7 +3,7 @@ import { outerHunk } from "../hunks.ts";
 import { type Definitions, parseChunks, startOf } from "../markdown/parse.ts";
 import { type CanonicalBlock, canonicalBlocks } from "./canonical.ts";
 import { type Placed, print } from "./print.ts";
-import { applyRemedies, type Merged, REMEDIES, type Remedy } from "./remedies.ts";
+import { applyRemedies, REMEDIES, type Remedy } from "./remedies.ts";
 import { shapeOf, Tokeniser } from "./tokens.ts";
 import { transfer } from "./transfer.ts";
 
@@ -32,10 +32,32 @@ function read(text: string, definitions: Definitions) {
   const chunks = parseChunks(text, definitions);
   const nodes = chunks.flatMap((chunk) => chunk.nodes);
   return {
+    text,
     nodes,
     origins: chunks.flatMap((chunk) => chunk.nodes.map(() => chunk.start)),
     blocks: canonicalBlocks(nodes),
   };
+}
+
+/** Ways to write `after` in place of the blocks `before`. Each gives the whole text, and the first changes least. */
+function spellings(old: ReturnType<typeof read>, before: CanonicalBlock[], after: CanonicalBlock[], ending: string) {
+  const [first = 0, last = -1] = [before[0]?.first, before.at(-1)?.last];
+  const [nodes, origins] = [old.nodes.slice(first, last + 1), old.origins.slice(first, last + 1)];
+  const start = nodes[0] ? old.text.lastIndexOf("\n", (origins[0] ?? 0) + startOf(nodes[0])) + 1 : old.text.length;
+  const typed: Placed[] = new Tokeniser(old.text, start).blocks("root", nodes, origins).tokens;
+  const end = typed.reduce((sum, token) => sum + (token.typed?.length ?? 0), start);
+  print(typed, ending, (token, indent) => (token.indent = indent));
+
+  const [was, is] = [tokensOf(before), tokensOf(after)];
+  return [
+    once(() => transfer(typed, was, is, false)),
+    once(() => transfer(typed, was, is, true)),
+    // This one gives up whatever the file has that the canonical tree does not.
+    once(() => transfer(typed, typed, is, false)),
+  ].map(
+    (merged) => (remedies: Remedy[]) =>
+      old.text.slice(0, start) + print(applyRemedies(merged(), remedies), ending) + old.text.slice(end),
+  );
 }
 
 /**
@@ -64,34 +86,11 @@ export function rewrite(
 
   // With a neighbour on each side, the gaps between blocks can change too.
   const oneForOne = hunk.to - hunk.from === 1 && hunk.newTo - hunk.newFrom === 1;
-  const stages = (oneForOne ? [0, 1] : [1]).map((margin) => {
+  const attempts = (oneForOne ? [0, 1] : [1]).map((margin) => {
     const from = Math.max(0, hunk.from - margin);
-    return { before: old.blocks.slice(from, hunk.to + margin), after: target.slice(from, hunk.newTo + margin) };
+    const [before, after] = [old.blocks.slice(from, hunk.to + margin), target.slice(from, hunk.newTo + margin)];
+    return once(() => spellings(old, before, after, options.ending));
   });
-
-  const attempts = stages.map(({ before, after }) =>
-    once(() => {
-      const [first = 0, last = -1] = [before[0]?.first, before.at(-1)?.last];
-      const [nodes, origins] = [old.nodes.slice(first, last + 1), old.origins.slice(first, last + 1)];
-      const start = nodes[0] ? source.lastIndexOf("\n", (origins[0] ?? 0) + startOf(nodes[0])) + 1 : source.length;
-      const typed: Placed[] = new Tokeniser(source, start).blocks("root", nodes, origins).tokens;
-      const length = typed.reduce((sum, token) => sum + (token.typed?.length ?? 0), 0);
-      print(typed, options.ending, (token, indent) => (token.indent = indent));
-      const [was, is] = [tokensOf(before), tokensOf(after)];
-      const spell = (merge: () => Merged[]) => {
-        const merged = once(merge);
-        return (remedies: Remedy[]) =>
-          source.slice(0, start) +
-          print(applyRemedies(merged(), remedies), options.ending) +
-          source.slice(start + length);
-      };
-      return [
-        spell(() => transfer(typed, was, is, false)),
-        spell(() => transfer(typed, was, is, true)),
-        spell(() => transfer(typed, typed, is, false)),
-      ];
-    }),
-  );
 
   for (const remedies of [[], ...REMEDIES.map((remedy) => [remedy])]) {
     for (const attempt of attempts) {
