@@ -17,4 +17,6 @@ export {
   unwrapCell,
   wrapBlocks,
 } from "./structure.ts";
+export { type Rewiring, waitsOf } from "./waits.ts";
+export { addCell, groupAsParallel, type Placement, removeEdge, setEdge } from "./wiring.ts";
 export type { YamlValue } from "./yaml.ts";

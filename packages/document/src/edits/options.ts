@@ -21,7 +21,7 @@ export function addAttribute({ source }: Pipeline, { syntax }: Cell, text: strin
     : insertAt(list.start + 1 + inside.trimEnd().length, ` ${text}`);
 }
 
-function removeAttribute({ source }: Pipeline, { syntax }: Cell, { span }: Attribute): Patch {
+export function removeAttribute({ source }: Pipeline, { syntax }: Cell, { span }: Pick<Attribute, "span">): Patch {
   const list = syntax.attributeList ?? span;
   const before = source.slice(list.start + 1, span.start).trimEnd();
   const after = source.slice(span.end, list.end - 1).trimStart();
