@@ -1,11 +1,16 @@
 export type { Transcript } from "./agents/transcript.ts";
 export { buildWorkflowGraph, type GraphSource } from "./graph/build.ts";
 export * from "./graph/model.ts";
-export { type Box, FLOW, type FlowLayout, isPill, layoutFlow, pathThrough, type Point } from "./layout/flow.ts";
+export type { CellResult } from "./graph/from-document.ts";
+export { backboneOf, type Box, FLOW, type FlowLayout, isPill, layoutFlow, type Point } from "./layout/flow.ts";
+export { pathThrough, routeBetween, tipOf } from "./layout/routes.ts";
 export {
   type Bar,
+  barsBetween,
+  type Cluster,
   type Connector,
   layoutTimeline,
+  lookOf,
   ticksBetween,
   type TimelineLayout,
   type Track,

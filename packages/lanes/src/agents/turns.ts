@@ -172,9 +172,12 @@ function closeThread({ turns, lane, ended, origin, promptedAt = 0 }: Thread, unf
 export function subagentsOnly({ lanes, nodes }: WorkflowGraph, caller: string): WorkflowGraph {
   const byLane = groupBy(nodes, ({ lane }) => lane);
   const agents = lanes.filter(({ id }) => id !== MAIN_LANE);
+  const spawned = groupBy(agents, ({ parent }) => parent);
+  const below = (parent: string, depth: number): (Lane & { depth: number })[] =>
+    (spawned.get(parent) ?? []).flatMap((lane) => [{ ...lane, depth }, ...below(lane.id, depth + 1)]);
   return {
     lanes,
-    nodes: agents.map(({ id, title }): GraphNode => {
+    nodes: below(MAIN_LANE, 1).map(({ id, title, depth }): GraphNode => {
       const turns = byLane.get(id) ?? [];
       const last = turns.at(-1);
       const status = last?.status ?? "running";
@@ -185,7 +188,7 @@ export function subagentsOnly({ lanes, nodes }: WorkflowGraph, caller: string): 
         endedAt: last?.spans?.[0]?.endedAt,
       };
       const detail = span.endedAt === undefined ? last?.title : formatDuration(span.endedAt - span.startedAt);
-      return { id, lane: id, kind: "subagent", title, status, detail, text: last?.text, spans: [span] };
+      return { id, lane: id, kind: "subagent", depth, title, status, detail, text: last?.text, spans: [span] };
     }),
     edges: agents.map(({ id, parent }) => ({
       from: parent === undefined || parent === MAIN_LANE ? caller : parent,

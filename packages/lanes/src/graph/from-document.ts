@@ -1,5 +1,7 @@
 import type { Cell, CellId, Pipeline } from "@lanebook/document";
+import type { InstanceState, RunState } from "@lanebook/engine";
 import { assemble } from "./assemble.ts";
+import { graftOf, progressOf, stepsOfRun } from "./from-run.ts";
 import type { WorkflowGraph } from "./model.ts";
 import type { Step } from "./steps.ts";
 
@@ -7,6 +9,16 @@ export interface DocumentSource {
   pipeline: Pipeline;
   /** The sub-pipelines to draw in full, by the id of their `pipeline` cell's node. */
   expanded?: ReadonlyMap<string, Pipeline>;
+  /** What became of each cell, to be drawn over the document as it is now. The cells' runs may differ. */
+  resultOf?: (id: CellId) => CellResult | undefined;
+  now?: number;
+}
+
+export interface CellResult {
+  run: RunState;
+  instance: InstanceState;
+  /** Draw the items, rounds or called cells that ran, in place of the cells that are written inside it. */
+  unrolled?: boolean;
 }
 
 function typed({ syntax }: Cell, option: string): string | undefined {
@@ -35,13 +47,28 @@ function detailOf(cell: Cell, { byId }: Pipeline): string {
   return parts.filter((part) => part !== undefined).join(" · ") || cell.kind;
 }
 
-export function graphOfDocument({ pipeline, expanded }: DocumentSource): WorkflowGraph {
+export function graphOfDocument({ pipeline, expanded, resultOf, now }: DocumentSource): WorkflowGraph {
+  const readers = new Map<RunState, ReturnType<typeof stepsOfRun>>();
+  const withResult = (step: Step, result: CellResult | undefined): Step => {
+    if (!result) return step;
+    const { run, instance, unrolled } = result;
+    if (unrolled && !readers.has(run)) readers.set(run, stepsOfRun({ run, compact: true, now }));
+    const inside = (unrolled && readers.get(run)?.(instance)) || [];
+    const progress = progressOf(instance, now ?? run.updatedAt);
+    return {
+      ...step,
+      node: { ...step.node, ...progress, detail: instance.status === "pending" ? step.node.detail : progress.detail },
+      children: inside.length > 0 ? inside : step.children,
+      graft: graftOf(instance, step.node.id, true),
+    };
+  };
+
   const stepsOf = (cells: Cell[], home: Pipeline, prefix: string, owner: CellId | undefined, inEach: boolean): Step[] =>
     cells.map((cell, index) => {
       const id = prefix + cell.id;
       const called = cell.kind === "pipeline" ? expanded?.get(id) : undefined;
       const { critiques } = cell.options;
-      return {
+      const step: Step = {
         node: {
           id,
           kind: cell.kind,
@@ -57,6 +84,7 @@ export function graphOfDocument({ pipeline, expanded }: DocumentSource): Workflo
           ? stepsOf(called.cells, called, `${id}/`, owner ?? cell.id, false)
           : stepsOf(cell.children, home, prefix, owner, cell.kind === "each"),
       };
+      return withResult(step, owner === undefined ? resultOf?.(id) : undefined);
     });
   return assemble(stepsOf(pipeline.cells, pipeline, "", undefined, false));
 }

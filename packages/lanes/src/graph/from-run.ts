@@ -9,7 +9,7 @@ import {
 import { type InstanceState, type Key, orderedInstances, type RunState } from "@lanebook/engine";
 import { subagentsOnly, turnsOf } from "../agents/turns.ts";
 import { assemble } from "./assemble.ts";
-import { MAIN_LANE, type Span, type WorkflowGraph } from "./model.ts";
+import { MAIN_LANE, type GraphNode, type Span, type WorkflowGraph } from "./model.ts";
 import { groupBy } from "./order.ts";
 import type { Graft, Step } from "./steps.ts";
 
@@ -19,13 +19,25 @@ export interface RunSource {
   compact?: boolean;
   /** How many items of one `each` get a lane before the rest are folded into one. */
   itemLanes?: number;
+  /** Up to when a cell that is running is timed. By default, the run's last event. */
+  now?: number;
 }
 
 const ITEM_LANES = 12;
 /** The items that a person looks for first keep their lanes. */
 const INTEREST: CellStatus[] = ["failed", "interrupted", "waiting", "running"];
 
-export function graphOfRun({ run, compact, itemLanes = ITEM_LANES }: RunSource): WorkflowGraph {
+export function graphOfRun(source: RunSource): WorkflowGraph {
+  return assemble(stepsOfRun(source)(undefined));
+}
+
+/** Gives the steps inside any instance of the run, or those at its top. */
+export function stepsOfRun({
+  run,
+  compact,
+  now,
+  itemLanes = ITEM_LANES,
+}: RunSource): (parent?: InstanceState) => Step[] {
   const children = groupBy(orderedInstances(run), ({ parent }) => parent);
   const isReplaced = (key: Key | undefined): boolean => {
     const instance = key === undefined ? undefined : run.instances.get(key);
@@ -37,31 +49,23 @@ export function graphOfRun({ run, compact, itemLanes = ITEM_LANES }: RunSource):
   };
 
   const stepOf = (instance: InstanceState): Step => {
-    const { key, id, kind, within, status, attempts, revision, position } = instance;
-    const inside = children.get(key) ?? [];
+    const { key, id, kind, within, revision, position } = instance;
     const name = instance.title ?? id;
-    const isAi = kind === "ai" && attempts.length > 0;
     // What waited for a draft got its accepted version.
     const waitedForLast = revision === undefined && !isReplaced(key);
     return {
       node: {
         id: key,
-        key,
         kind,
         title: kind === "round" ? `Round ${position}` : revision ? `${name} (${revision})` : name,
         cell: within?.[0] ?? id.split(".")[0],
-        detail: detailOf(instance, run.updatedAt),
-        status,
-        spans: spansOf(instance),
-        costUsd: isAi ? instance.costUsd : undefined,
-        costIncomplete: isAi ? instance.costIncomplete : undefined,
-        worker: attempts.at(-1)?.worker,
+        ...progressOf(instance, now ?? run.updatedAt),
       },
       edges: (instance.edges ?? []).map((edge) => (waitedForLast ? { ...edge, from: accepted(edge.from) } : edge)),
       handler: instance.handler ?? false,
       ownLane: kind === "item",
-      children: kind === "each" ? itemSteps(instance, inside) : inside.map(stepOf),
-      graft: kind === "ai" ? graftOf(instance, compact) : undefined,
+      children: stepsIn(instance),
+      graft: kind === "ai" ? graftOf(instance, key, compact) : undefined,
     };
   };
 
@@ -79,7 +83,24 @@ export function graphOfRun({ run, compact, itemLanes = ITEM_LANES }: RunSource):
     ];
   };
 
-  return assemble((children.get(undefined) ?? []).map(stepOf));
+  const stepsIn = (parent?: InstanceState): Step[] => {
+    const inside = children.get(parent?.key) ?? [];
+    return parent?.kind === "each" ? itemSteps(parent, inside) : inside.map(stepOf);
+  };
+  return stepsIn;
+}
+
+/** What a run adds to a cell's node. */
+export function progressOf(instance: InstanceState, now: number): Partial<GraphNode> {
+  const { key, kind, status, attempts, costUsd, costIncomplete } = instance;
+  return {
+    key,
+    detail: detailOf(instance, now),
+    status,
+    spans: spansOf(instance),
+    worker: attempts.at(-1)?.worker,
+    ...(kind === "ai" && attempts.length > 0 && { costUsd, costIncomplete }),
+  };
 }
 
 function summaryOf(each: InstanceState, items: InstanceState[]): Step {
@@ -120,7 +141,7 @@ function detailOf(instance: InstanceState, now: number): string {
   if (attempts.length === 0 || status === "waiting") return status;
   const count = attemptCount(instance);
   const parts = [
-    status === "running" ? status : formatDuration(instanceDurationMs(instance, now)),
+    formatDuration(instanceDurationMs(instance, now)),
     count > 1 && `attempt ${count}`,
     (costUsd > 0 || costIncomplete) && formatCost(costUsd, costIncomplete),
     result?.cached && "cached",
@@ -145,25 +166,16 @@ function spansOf({ attempts, questions, kind }: InstanceState): Span[] {
   return kind === "approval" ? work : [...work, ...waits];
 }
 
-function graftOf(
-  { key, id, within, attempts, status }: InstanceState,
-  compact: boolean | undefined,
-): Graft | undefined {
+/** What an AI cell's agents did, if it had subagents. `caller` is the id of the cell's node. */
+export function graftOf(instance: InstanceState, caller: string, compact: boolean | undefined): Graft | undefined {
+  const { key, id, within, attempts, status } = instance;
   if (!attempts.some(({ activity }) => activity.some(({ type }) => type === "subagent-started"))) return undefined;
   const events = attempts.flatMap(({ activity }) => activity);
   const unfinished = status === "running" || status === "waiting" ? "running" : "interrupted";
   const turns = turnsOf(events, { prefix: `${key}:`, unfinished });
-  const graph = compact ? subagentsOnly(turns, key) : turns;
-  const nodes = graph.nodes.map((node) => ({ ...node, key, container: key, cell: within?.[0] ?? id }));
+  const graph = compact ? subagentsOnly(turns, caller) : turns;
+  const nodes = graph.nodes.map((node) => ({ ...node, key, container: caller, cell: within?.[0] ?? id }));
   const main = nodes.filter(({ lane }) => lane === MAIN_LANE);
-  const [first] = main;
-  if (first)
-    return {
-      ...graph,
-      nodes,
-      edges: [{ from: key, to: first.id, kind: "sequence" }, ...graph.edges],
-      exits: main.slice(-1).map((node) => node.id),
-    };
-  const spawners = new Set(graph.edges.map(({ from }) => from));
-  return { ...graph, nodes, exits: [key, ...nodes.flatMap((node) => (spawners.has(node.id) ? [] : node.id))] };
+  const opening = main.slice(0, 1).map(({ id: to }) => ({ from: caller, to, kind: "sequence" as const }));
+  return { ...graph, nodes, edges: [...opening, ...graph.edges], exits: [main.at(-1)?.id ?? caller] };
 }

@@ -44,6 +44,8 @@ export interface GraphNode {
   /** It only opens the nodes that name it as their `container`, and does no work itself. */
   opens?: boolean;
   container?: string;
+  /** On a subagent that is one node: how many callers deep it is. It is drawn under its cell, in that cell's column. */
+  depth?: number;
   /** The cell of the top document that it belongs to. */
   cell?: CellId;
   /** The instance whose output it shows. */

@@ -13,22 +13,31 @@ export type Point = [x: number, y: number];
 export interface FlowLayout {
   width: number;
   height: number;
-  lanes: Map<string, Box>;
+  /** A lane has a `title` unless its first node says the same. */
+  lanes: Map<string, Box & { title?: string }>;
   nodes: Map<string, Box>;
-  /** Right-angled lines that pass through no node. */
+  /** Right-angled lines that pass through no node but the subagents that hang under their source. */
   routes: Map<GraphEdge | Repeat, Point[]>;
 }
 
 export const FLOW = {
-  margin: 12,
-  laneWidth: 180,
-  laneGap: 14,
-  laneHeader: 28,
-  padding: 12,
-  nodeHeight: 46,
-  pillHeight: 28,
-  rowGap: 46,
+  margin: 8,
+  laneWidth: 196,
+  /** Three such lanes fit the notebook's panel. */
+  narrowLane: 130,
+  laneGap: 6,
+  laneHeader: 26,
+  padding: 8,
+  nodeHeight: 42,
+  pillHeight: 24,
+  pillGap: 6,
+  rowGap: 28,
 } as const;
+
+/** How far below a row its edges turn. */
+export const BEND = FLOW.rowGap / 2;
+/** How far a lane reaches above its first node and below its last. */
+const LIP = 7;
 
 /** Containers, items, rounds and subagents are drawn smaller than cells that work. */
 export function isPill({ opens, kind }: GraphNode): boolean {
@@ -93,46 +102,71 @@ function packLanes({ lanes, nodes, edges }: WorkflowGraph, rowOf: (id: string) =
   return stretches;
 }
 
-/** Lanes as columns, with work going down. */
-export function layoutFlow(graph: WorkflowGraph, least?: ReadonlyMap<string, number>): FlowLayout {
-  const { margin, laneWidth, laneGap, laneHeader, padding, nodeHeight, pillHeight, rowGap } = FLOW;
+/** The graph without the subagents that are drawn under their cells, and so take no row or column. */
+export function backboneOf(graph: WorkflowGraph): WorkflowGraph {
+  const hanging = new Set(graph.nodes.filter(({ depth }) => depth !== undefined).map(({ id }) => id));
+  return {
+    ...graph,
+    nodes: graph.nodes.filter(({ id }) => !hanging.has(id)),
+    edges: graph.edges.filter(({ to }) => !hanging.has(to)),
+  };
+}
+
+/** Lanes as columns, with work going down. They narrow, up to a point, to fit into the width of `room`. */
+export function layoutFlow(whole: WorkflowGraph, least?: ReadonlyMap<string, number>, room = Infinity): FlowLayout {
+  const { margin, narrowLane, laneGap, laneHeader, padding, nodeHeight, pillHeight, pillGap, rowGap } = FLOW;
+  const graph = backboneOf(whole);
   const rows = rowsOf(graph, least);
   const rowOf = (id: string): number => rows.get(id) ?? 0;
   const stretches = packLanes(graph, rowOf);
+  const columns = [...stretches.values()].reduce((count, { column }) => Math.max(count, column + 1), 1);
+  const share = Math.floor((room - 2 * margin + laneGap) / columns) - laneGap;
+  const laneWidth = Math.max(narrowLane, Math.min(FLOW.laneWidth, share));
 
+  const hanging = groupBy(whole.nodes, ({ depth, container }) => (depth === undefined ? undefined : container));
+  const heightOf = (node: GraphNode): number => (isPill(node) ? pillHeight : nodeHeight);
   const heights: number[] = [];
-  for (const node of graph.nodes)
-    heights[rowOf(node.id)] = Math.max(heights[rowOf(node.id)] ?? 0, isPill(node) ? pillHeight : nodeHeight);
-  // A row in which a lane starts has room above it for that lane's title.
-  const titled = new Set([...stretches.values()].map(({ first }) => rowOf(first.id)));
+  for (const node of graph.nodes) {
+    const height = heightOf(node) + (hanging.get(node.id)?.length ?? 0) * (pillHeight + pillGap);
+    heights[rowOf(node.id)] = Math.max(heights[rowOf(node.id)] ?? 0, height);
+  }
+  const titles = new Map(
+    graph.lanes.flatMap(({ id, title, worker }) => {
+      const { first, column } = stretches.get(id) ?? {};
+      const told = [(column === 0 || title !== first?.title) && title, worker].filter(Boolean).join(" · ");
+      return first && told ? [[first.id, told] as const] : [];
+    }),
+  );
+  const titledRows = new Set([...titles.keys()].map(rowOf));
   const tops: number[] = [];
-  let y: number = margin - BEND;
+  let y: number = margin + LIP - rowGap;
   for (let row = 0; row < heights.length; row++) {
-    tops[row] = y += titled.has(row) ? laneHeader + BEND + (row === 0 ? 0 : BEND) : rowGap - BEND;
+    tops[row] = y += rowGap + (titledRows.has(row) ? laneHeader - LIP : 0);
     y += heights[row] ?? 0;
   }
   const below = (row: number): number => (tops[row] ?? 0) + (heights[row] ?? 0);
   const left = (column: number): number => margin + column * (laneWidth + laneGap);
+  const height = Math.max(y, 0) + BEND + margin;
 
   const nodes = new Map<string, Box>();
+  const lanes: FlowLayout["lanes"] = new Map();
+  for (const [id, { first, last, column }] of stretches) {
+    const title = titles.get(first.id);
+    const top = column === 0 ? margin : (tops[rowOf(first.id)] ?? 0) - (title ? laneHeader : LIP);
+    const bottom = column === 0 ? height - margin : below(rowOf(last.id)) + LIP;
+    lanes.set(id, { x: left(column), y: top, width: laneWidth, height: bottom - top, title });
+  }
   for (const node of graph.nodes) {
     const x = left(stretches.get(node.lane)?.column ?? 0) + padding;
-    nodes.set(node.id, {
-      x,
-      y: tops[rowOf(node.id)] ?? 0,
-      width: laneWidth - 2 * padding,
-      height: isPill(node) ? pillHeight : nodeHeight,
-    });
-  }
-  const lanes = new Map<string, Box>();
-  for (const [id, { first, last, column }] of stretches) {
-    const top = column === 0 ? margin : (tops[rowOf(first.id)] ?? 0) - laneHeader;
-    lanes.set(id, {
-      x: left(column),
-      y: top,
-      width: laneWidth,
-      height: (column === 0 ? y + padding : below(rowOf(last.id)) + 8) - top,
-    });
+    const box = { x, y: tops[rowOf(node.id)] ?? 0, width: laneWidth - 2 * padding, height: heightOf(node) };
+    nodes.set(node.id, box);
+    for (const [place, { id, lane, depth = 1 }] of (hanging.get(node.id) ?? []).entries()) {
+      const indent = Math.min(depth, 3) * padding;
+      const top = box.y + box.height + pillGap + place * (pillHeight + pillGap);
+      const under = { x: x + indent, y: top, width: box.width - indent, height: pillHeight };
+      nodes.set(id, under);
+      lanes.set(lane, under);
+    }
   }
 
   const laneOf = new Map(graph.nodes.map(({ id, lane }) => [id, stretches.get(lane)]));
@@ -146,7 +180,8 @@ export function layoutFlow(graph: WorkflowGraph, least?: ReadonlyMap<string, num
     const [source, target] = [nodes.get(edge.from), nodes.get(edge.to)];
     if (!source || !target) continue;
     const start: Point = [source.x + source.width / 2, source.y + source.height];
-    const end: Point = [target.x + target.width / 2, target.y];
+    // An edge stops short of a lane's title, rather than cross it.
+    const end: Point = [target.x + target.width / 2, target.y - (titles.has(edge.to) ? laneHeader : 0)];
     const [leaving, arriving] = [below(rowOf(edge.from)) + BEND, below(rowOf(edge.to) - 1) + BEND];
     const across = (at: number): Point[] => [start, [start[0], at], [end[0], at], end];
     if (edge.kind === "data" || rowOf(edge.to) <= rowOf(edge.from))
@@ -169,13 +204,8 @@ export function layoutFlow(graph: WorkflowGraph, least?: ReadonlyMap<string, num
     ]);
   }
 
-  const width =
-    [...lanes.values()].reduce<number>((widest, lane) => Math.max(widest, lane.x + lane.width), laneWidth) + margin;
-  return { width, height: y + padding + margin, lanes, nodes, routes };
+  return { width: left(columns) - laneGap + margin, height, lanes, nodes, routes };
 }
-
-/** How far below a row its edges turn. */
-const BEND = 15;
 
 /** Down the gap to the right of the source's lane, where no node is. */
 function alongside(source: Box, target: Box, leaving: number, arriving: number): Point[] {
@@ -187,19 +217,4 @@ function alongside(source: Box, target: Box, leaving: number, arriving: number):
   ];
   if (leaving === arriving) return out === into ? [start, end] : [start, [out, leaving - 5], [into, leaving - 5], end];
   return [start, [out, leaving - 5], [gap, leaving - 5], [gap, arriving - 5], [into, arriving - 5], end];
-}
-
-/** An SVG path through the points, with rounded corners. */
-export function pathThrough(points: Point[], radius = 7): string {
-  const toward = ([x, y]: Point, [towardX, towardY]: Point): string => {
-    const length = Math.hypot(towardX - x, towardY - y);
-    const share = length === 0 ? 0 : Math.min(radius, length / 2) / length;
-    return `${x + (towardX - x) * share} ${y + (towardY - y) * share}`;
-  };
-  const steps = points.map((point, index) => {
-    const [before, after] = [points[index - 1], points[index + 1]];
-    if (!before || !after) return `${before ? "L" : "M"}${point.join(" ")}`;
-    return `L${toward(point, before)}Q${point.join(" ")} ${toward(point, after)}`;
-  });
-  return steps.join("");
 }

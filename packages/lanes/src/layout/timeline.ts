@@ -1,4 +1,4 @@
-import { formatCost, formatCount, formatDuration } from "@lanebook/engine";
+import { type CellStatus, formatCost, formatCount, formatDuration } from "@lanebook/engine";
 import type { GraphEdge, GraphNode, Lane, Span, WorkflowGraph } from "../graph/model.ts";
 import { groupBy } from "../graph/order.ts";
 
@@ -34,6 +34,11 @@ export interface TimelineLayout {
   connectors: Connector[];
 }
 
+/** The status whose colour a bar has. */
+export function lookOf({ kind, status }: Span): CellStatus {
+  return kind === "wait" ? "waiting" : status;
+}
+
 function summaryOf({ costUsd, costIncomplete, tokens }: Lane, bars: Bar[]): string {
   const span =
     bars.reduce((last, { end }) => Math.max(last, end), 0) -
@@ -61,7 +66,11 @@ export function layoutTimeline({ lanes, nodes, edges }: WorkflowGraph, now?: num
 
   const byLane = groupBy(working, ({ lane }) => lane);
   const [main, ...others] = lanes;
-  const branches = groupBy(others, ({ parent }) => parent ?? main?.id);
+  // In a damaged transcript, a subagent can have the id of the main lane.
+  const branches = groupBy(
+    others.filter(({ id }) => id !== main?.id),
+    ({ parent }) => parent ?? main?.id,
+  );
   const tracks: Track[] = [];
   const stack = main ? [{ lane: main, depth: 0 }] : [];
   for (let next = stack.pop(); next; next = stack.pop()) {
@@ -83,6 +92,26 @@ export function layoutTimeline({ lanes, nodes, edges }: WorkflowGraph, now?: num
     ];
   });
   return { startedAt, durationMs: Math.max(1, endedAt - startedAt), tracks, connectors };
+}
+
+/** Bars too close to be told apart, drawn as the first of them up to the end of the last. */
+export interface Cluster extends Bar {
+  count: number;
+}
+
+/** The bars that show from `start` to `end`. Like ones that together are no longer than `grain` become one. */
+export function barsBetween(bars: Bar[], start: number, end: number, grain: number): Cluster[] {
+  const clusters: Cluster[] = [];
+  for (const bar of bars) {
+    if (bar.end < start || bar.start > end) continue;
+    const last = clusters.at(-1);
+    const isLike = last?.span.status === bar.span.status && last.node.critical === bar.node.critical;
+    if (last && isLike && last.start <= bar.start && bar.end - last.start <= grain) {
+      last.end = Math.max(last.end, bar.end);
+      last.count++;
+    } else clusters.push({ ...bar, count: 1 });
+  }
+  return clusters;
 }
 
 const TICK_STEPS = [

@@ -1,6 +1,7 @@
 import type { CellStatus } from "@lanebook/engine";
 import type { GraphEdge, GraphNode, WorkflowGraph } from "../graph/model.ts";
-import { type Box, isPill, layoutFlow, pathThrough, type Point } from "../layout/flow.ts";
+import { type Box, isPill, layoutFlow, type Point } from "../layout/flow.ts";
+import { pathThrough, tipOf } from "../layout/routes.ts";
 import { element, INK, KIND_COLOURS, label, picture, STATUS_COLOURS, tooltip } from "./markup.ts";
 
 /** A status is a shape as well as a colour. */
@@ -29,11 +30,9 @@ function strokeOf({ kind, on, why, inferred }: GraphEdge): {
 }
 
 function drawLine(route: Point[] | undefined, stroke: ReturnType<typeof strokeOf>): string {
-  const [[fromX, fromY] = [0, 0], [x, y] = [0, 0]] = route?.slice(-2) ?? [];
-  const tip = Math.abs(x - fromX) > Math.abs(y - fromY) ? `M${x} ${y}l-5-3v6z` : `M${x} ${y}l-3-5h6z`;
   return route
     ? element("path", { d: pathThrough(route), fill: "none", ...stroke }) +
-        element("path", { d: tip, fill: stroke.stroke })
+        element("path", { d: tipOf(route), fill: stroke.stroke })
     : "";
 }
 
@@ -42,7 +41,7 @@ function drawNode(node: GraphNode, { x, y, width, height }: Box): string {
   const pill = isPill(node);
   const colour = KIND_COLOURS[kind];
   const inset = status ? 26 : 12;
-  const baseline = y + (pill ? 18 : 19);
+  const baseline = y + (pill ? 16 : 18);
   const parts = [
     tooltip(node),
     element("rect", {
@@ -63,23 +62,22 @@ function drawNode(node: GraphNode, { x, y, width, height }: Box): string {
       width - inset - 8,
       pill ? 11.5 : 12,
     ),
-    pill ? "" : label(detail, { x: x + inset, y: y + 35, fill: INK.muted }, width - inset - 6, 11),
+    pill ? "" : label(detail, { x: x + inset, y: y + 33, fill: INK.muted }, width - inset - 6, 11),
   ];
   return element("g", { "data-node-id": id }, parts.join(""));
 }
 
 export function flowSvg(graph: WorkflowGraph): string {
   const { width, height, lanes, nodes, routes } = layoutFlow(graph);
-  const bands = graph.lanes.flatMap(({ id, title, worker }) => {
-    const box = lanes.get(id);
-    if (!box) return [];
-    // The title keeps to the left of the edge that comes down the middle.
-    const name = label(worker ?? title, { x: box.x + 12, y: box.y + 18, fill: INK.muted }, box.width / 2 - 16, 10.5);
+  const bands = [...lanes].map(([id, { title, ...box }]) => {
+    const name = title ? label(title, { x: box.x + 12, y: box.y + 17, fill: INK.muted }, box.width - 24, 10.5) : "";
     return element("g", { "data-lane": id }, element("rect", { ...box, rx: 10, fill: INK.lane }) + name);
   });
+  const followed = new Set(graph.edges.filter(({ kind }) => kind !== "data").map(({ from, to }) => `${from} ${to}`));
+  const edges = graph.edges.filter(({ kind, from, to }) => kind !== "data" || !followed.has(`${from} ${to}`));
   return picture(width, height, [
     ...bands,
-    ...graph.edges.map((edge) => drawLine(routes.get(edge), strokeOf(edge))),
+    ...edges.map((edge) => drawLine(routes.get(edge), strokeOf(edge))),
     ...graph.repeats.map((repeat) => drawLine(routes.get(repeat), { stroke: KIND_COLOURS.loop, "stroke-width": 1.2 })),
     ...graph.nodes.map((node) => drawNode(node, nodes.get(node.id) ?? { x: 0, y: 0, width: 0, height: 0 })),
   ]);

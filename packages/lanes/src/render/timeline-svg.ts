@@ -1,5 +1,5 @@
 import type { WorkflowGraph } from "../graph/model.ts";
-import { layoutTimeline, ticksBetween } from "../layout/timeline.ts";
+import { layoutTimeline, lookOf, ticksBetween } from "../layout/timeline.ts";
 import { element, INK, label, picture, STATUS_COLOURS, tooltip } from "./markup.ts";
 
 const [WIDTH, NAMES, TOTALS, AXIS, TRACK, BAR] = [1000, 190, 160, 34, 22, 10];
@@ -33,7 +33,7 @@ export function timelineSvg(graph: WorkflowGraph): string {
     const y = yOf(track);
     const indent = 12 + Math.min(depth, 5) * 10;
     const drawn = bars.map(({ node, span, start, end }) => {
-      const fill = STATUS_COLOURS[span.kind === "wait" ? "waiting" : span.status];
+      const fill = STATUS_COLOURS[lookOf(span)];
       const box = { x: xOf(start), y: y - BAR / 2, width: Math.max(2, xOf(end) - xOf(start) - 1), height: BAR, rx: 2 };
       return element(
         "rect",
