@@ -13,16 +13,18 @@ const FORMAT_FLAG: Flag = { flag: "--format <format>", help: "svg by default", c
 const VIEW_FLAG: Flag = { flag: "--view <view>", help: "how the SVG is laid out", choices: ["flow", "timeline"] };
 const OUT_FLAG: Flag = { flag: "--out <file>", help: "write to this file instead of stdout" };
 
+const SERVING_FLAGS = [
+  { flag: "--port <n>", help: "the port to listen on; 0 picks a free one", parse: wholeNumber(0, 65535) },
+  { flag: "--no-browser", help: "only print the address" },
+];
+
 /** Every command, in the order of the help. Each loads its code only when it runs. */
 export const COMMANDS: CommandSpec[] = [
   {
     usage: "open [path]",
     help: "open the notebook on a pipeline or a folder (the default command)",
     isDefault: true,
-    flags: [
-      { flag: "--port <n>", help: "the port to listen on; 0 picks a free one", parse: wholeNumber(0, 65535) },
-      { flag: "--no-browser", help: "only print the address" },
-    ],
+    flags: SERVING_FLAGS,
     load: async () => (await import("./commands/open.ts")).open,
   },
   {
@@ -148,7 +150,13 @@ export const COMMANDS: CommandSpec[] = [
   {
     usage: "trace <transcript>",
     help: "draw a saved Claude Code session as swimlanes",
-    flags: [FORMAT_FLAG, { ...VIEW_FLAG, default: "timeline" }, JSON_FLAG],
+    flags: [
+      FORMAT_FLAG,
+      { ...VIEW_FLAG, default: "timeline" },
+      JSON_FLAG,
+      { flag: "--open", help: "show it in the notebook" },
+      ...SERVING_FLAGS,
+    ],
     load: async () => (await import("./commands/trace.ts")).trace,
   },
   {

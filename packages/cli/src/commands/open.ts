@@ -2,11 +2,11 @@ import { spawn } from "node:child_process";
 import { statSync } from "node:fs";
 import { join, relative } from "node:path";
 import { findPipeline, findProject, type Refusal } from "@lanebook/kernel";
-import { onlyWaits, type RunningServer, startServer } from "@lanebook/kernel/server";
+import { onlyWaits, type RunningServer, type ServerOptions, startServer } from "@lanebook/kernel/server";
 import { type Ending, EXIT, isRefusal, refuse } from "../command.ts";
 import { print, printError } from "../output/streams.ts";
 
-interface OpenOptions {
+export interface OpenOptions {
   port?: number;
   browser: boolean;
 }
@@ -14,13 +14,20 @@ interface OpenOptions {
 const PAGES = join(import.meta.dirname, "../notebook");
 const STOP_SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"];
 
-export async function open(path: string | undefined, { port, browser }: OpenOptions): Promise<Ending> {
+export async function open(path: string | undefined, options: OpenOptions): Promise<Ending> {
   const target = locate(path ?? ".");
   if (isRefusal(target)) return target;
-  const server = await listen(target.project, port);
+  const page = target.file ? `/file/${target.file.split("/").map(encodeURIComponent).join("/")}` : "/";
+  return serve({ project: target.project }, page, options);
+}
+
+type Served = Pick<ServerOptions, "project" | "transcript">;
+
+/** Starts the kernel, opens the notebook on `page`, and resolves once the person has stopped it. */
+export async function serve(target: Served, page: string, { port, browser }: OpenOptions): Promise<Ending> {
+  const server = await listen(target, port);
   if (isRefusal(server)) return server;
 
-  const page = target.file ? `/file/${target.file.split("/").map(encodeURIComponent).join("/")}` : "/";
   const address = (token: string): string => `${server.origin}${page}?token=${token}`;
   const stopAsked = new Promise((resolve) => STOP_SIGNALS.forEach((signal) => process.on(signal, resolve)));
   printError(`Lanebook is serving ${target.project}. Ctrl-C stops it.`);
@@ -52,9 +59,9 @@ function locate(given: string): { project: string; file?: string } | Refusal {
   return { project, file: relative(project, found.path) };
 }
 
-async function listen(project: string, port: number | undefined): Promise<RunningServer | Refusal> {
+async function listen(target: Served, port: number | undefined): Promise<RunningServer | Refusal> {
   try {
-    return await startServer({ project, pages: PAGES, port });
+    return await startServer({ ...target, pages: PAGES, port });
   } catch (error) {
     const { syscall, code } = error as NodeJS.ErrnoException;
     if (syscall !== "listen") throw error;

@@ -7,6 +7,8 @@ import type { EventHub } from "./stream/hub.ts";
 export interface Kernel {
   /** The project's folder: absolute, with links resolved. */
   readonly project: string;
+  /** The transcript that `lanebook trace --open` named. No request can name another. */
+  transcript?: string;
   readonly store: Store;
   readonly events: EventHub;
   readonly runs: HostedRuns;

@@ -1,6 +1,7 @@
 import { basename } from "node:path";
 import { Hono } from "hono";
 import { fileRoutes } from "./files/routes.ts";
+import { graphRoutes } from "./graph.ts";
 import type { Kernel } from "./kernel.ts";
 import { logRoutes } from "./logs/routes.ts";
 import { pipelineRoutes } from "./runs/pipeline-routes.ts";
@@ -15,6 +16,7 @@ export const apiRoutes = (kernel: Kernel) =>
     .route("/files", fileRoutes(kernel))
     .route("/pipeline", pipelineRoutes(kernel))
     .route("/runs", runRoutes(kernel))
+    .route("/graph", graphRoutes(kernel))
     .route("/logs", logRoutes(kernel))
     .route("/surroundings", surroundingsRoutes(kernel))
     .route("/stream", streamRoutes(kernel));

@@ -25,6 +25,8 @@ export interface ServerOptions {
   home?: string;
   /** 0 picks any free one. */
   port?: number;
+  /** A Claude Code transcript to show, which may be outside the project. */
+  transcript?: string;
 }
 
 export interface RunningServer {
@@ -38,7 +40,7 @@ export interface RunningServer {
 }
 
 /** Rejects with the system's error, such as `EADDRINUSE`, if it cannot listen. */
-export async function startServer({ project, pages, home, port }: ServerOptions): Promise<RunningServer> {
+export async function startServer({ project, pages, home, port, transcript }: ServerOptions): Promise<RunningServer> {
   const sockets = new WebSocketServer({ noServer: true, maxPayload: 1024 * 1024 });
   const server = createAdaptorServer({
     fetch: (request, bindings) => app.fetch(request, bindings),
@@ -46,6 +48,7 @@ export async function startServer({ project, pages, home, port }: ServerOptions)
   }) as Server;
   const cleanUps: (() => unknown)[] = [];
   const kernel = createKernel(realpathSync.native(project), home, (cleanUp) => void cleanUps.push(cleanUp));
+  kernel.transcript = transcript;
 
   const chosenPort = await listen(server, port === undefined ? [...USUAL_PORTS, 0] : [port]);
   const gate = new Gate(chosenPort);

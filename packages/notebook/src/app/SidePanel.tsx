@@ -1,7 +1,9 @@
-import { Workflow } from "lucide-react";
 import type { ReactNode } from "react";
-import { EmptyState } from "../ui/EmptyState.tsx";
+import { loadableComponent } from "../ui/loadable.tsx";
+import { ErrorBoundary } from "./ErrorBoundary.tsx";
 import { usePreferences } from "./preferences.ts";
+
+const GraphPanel = loadableComponent(async () => (await import("../graph/GraphPanel.tsx")).GraphPanel);
 
 const MIN_WIDTH = 260;
 const KEY_STEPS: Record<string, number> = { ArrowLeft: 32, ArrowRight: -32 };
@@ -32,7 +34,9 @@ export function SidePanel(): ReactNode {
           if (event.currentTarget.hasPointerCapture(event.pointerId)) resize(innerWidth - event.clientX);
         }}
       />
-      <EmptyState icon={Workflow} title="No graph to show" />
+      <ErrorBoundary>
+        <GraphPanel />
+      </ErrorBoundary>
     </aside>
   );
 }

@@ -1,5 +1,5 @@
 import type { LucideIcon } from "lucide-react";
-import type { ComponentType } from "react";
+import { type ComponentType, lazy } from "react";
 
 export interface Page {
   /** It is shown for this path and all below it. */
@@ -12,7 +12,9 @@ export interface Page {
 }
 
 /** The pages beside the home page and the documents. */
-export const PAGES: Page[] = [];
+export const PAGES: Page[] = [
+  { path: "/trace", title: "Transcript", component: lazy(() => import("../graph/TracePage.tsx")) },
+];
 
 export function pageAt(pathname: string): Page | undefined {
   return PAGES.find(({ path }) => pathname === path || pathname.startsWith(`${path}/`));

@@ -1,0 +1,63 @@
+import { isKind, type Kind } from "@lanebook/document";
+import type { GraphNode } from "@lanebook/lanes";
+import { type EdgeProps, Handle, type NodeProps, Position } from "@xyflow/react";
+import { ChevronsDownUp, ChevronsUpDown, TriangleAlert } from "lucide-react";
+import { type CSSProperties, memo } from "react";
+import { kindLook } from "../../cells/kinds.ts";
+import { classes } from "../../ui/classes.ts";
+import { StatusIcon } from "../../ui/StatusIcon.tsx";
+import type { FlowEdge, LaneNode, StepNode } from "./elements.ts";
+
+const KIN = { item: "each", items: "each", round: "loop", subagent: "ai", turn: "ai" } as const;
+
+const kindOf = (kind: GraphNode["kind"]): Kind => (isKind(kind) ? kind : KIN[kind]);
+
+const Step = memo(function Step({ id, data }: NodeProps<StepNode>) {
+  const { kind, title, detail, status, pill, editable, problem, stale, toggle, open } = data;
+  const { icon: Icon, color } = kindLook(kindOf(kind));
+  const ToggleIcon = open ? ChevronsDownUp : ChevronsUpDown;
+  return (
+    <div
+      className={classes("flow-step", pill && "pill", problem && "faulty", stale && "stale")}
+      style={{ "--kind": color } as CSSProperties}
+      data-node-id={id}
+      data-node-status={status}
+    >
+      <Handle type="target" position={Position.Top} isConnectableStart={false} isConnectable={Boolean(editable)} />
+      <button type="button" title={[title, detail, stale && "out of date", problem].filter(Boolean).join("\n")}>
+        {problem ? (
+          <TriangleAlert size={12} aria-label="has an error" />
+        ) : status && status !== "pending" ? (
+          <StatusIcon status={status} size={12} />
+        ) : (
+          <Icon size={12} aria-hidden />
+        )}
+        <strong className="truncate">{title}</strong>
+        {detail !== title && <span className="truncate">{detail}</span>}
+      </button>
+      {toggle && (
+        <button type="button" className="nodrag" data-toggle title={toggle} aria-label={toggle} aria-expanded={open}>
+          <ToggleIcon size={12} aria-hidden />
+        </button>
+      )}
+      <Handle type="source" position={Position.Bottom} isConnectable={Boolean(editable)} />
+    </div>
+  );
+});
+
+const Band = memo(function Band({ data: { title } }: NodeProps<LaneNode>) {
+  return <div className="flow-lane truncate">{title}</div>;
+});
+
+const Route = memo(function Route({ data }: EdgeProps<FlowEdge>) {
+  return (
+    <>
+      <path className="flow-reach" d={data?.path} />
+      <path className="flow-line" d={data?.path} />
+      <path className="flow-tip" d={data?.tip} />
+    </>
+  );
+});
+
+export const NODE_TYPES = { step: Step, lane: Band };
+export const EDGE_TYPES = { route: Route };

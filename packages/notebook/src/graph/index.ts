@@ -1,0 +1,4 @@
+// React Flow comes with these, so import them only from code that loads on demand.
+export { FlowView } from "./flow/FlowView.tsx";
+export { RunSwimlanes, Swimlanes, useRunGraph } from "./Swimlanes.tsx";
+export { TimelineView } from "./timeline/TimelineView.tsx";
