@@ -5,4 +5,4 @@ export { type Ending, judge } from "./judge.ts";
 export type { CliMessage, ControlResponse, ToolRequest } from "./messages.ts";
 export { type CallRecord, StreamReader } from "./reader.ts";
 export { answerSchema, type Shape } from "./schema.ts";
-export { allowOption, EDIT_TOOLS, oneLine, toolSubject } from "./tools.ts";
+export { allowOption, EDIT_TOOLS, isActing, oneLine, onlyReads, toolSubject } from "./tools.ts";

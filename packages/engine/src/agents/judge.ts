@@ -2,7 +2,7 @@ import type { AiTask, Outcome } from "../run/task.ts";
 import { BAD_KEY, explainError, failure, finalFailure, OVER_BUDGET } from "./failures.ts";
 import type { CallRecord, StreamReader, SubagentRecord } from "./reader.ts";
 import { answerSchema, readAnswer, type Shape } from "./schema.ts";
-import { allowOption, EDIT_TOOLS, oneLine, toolSubject } from "./tools.ts";
+import { allowOption, EDIT_TOOLS, isActing, oneLine, toolSubject } from "./tools.ts";
 
 /** How the process ended, beside what its stream says. */
 export interface Ending {
@@ -51,6 +51,12 @@ export function judge(reader: StreamReader, request: Request, ending: Ending): J
 function ownOutcome(reader: StreamReader, request: Request, { exit, stderr, mask }: Ending): Outcome {
   const { result } = reader;
   if (reader.keyRefused) return BAD_KEY;
+  // The response that broke the budget may have been the last that was needed, and it is paid for. A structured
+  // answer cannot be saved so, since the CLI stops before checking it.
+  if (result?.subtype === "error_max_budget_usd" && reader.concluded && reader.answered) {
+    const outcome = answerOutcome(reader, request, reader.text.latest);
+    if (outcome.status === "succeeded") return outcome;
+  }
   // A turn that ends on the CLI's own notice of an error has failed, even where its result does not say so.
   if (result && (result.is_error || reader.errorKind)) return explainError(result, reader);
   if (!result || !reader.answered) {
@@ -60,16 +66,16 @@ function ownOutcome(reader: StreamReader, request: Request, { exit, stderr, mask
       ? failure("claude-exited", `Claude Code ${exit} before it had finished${said}`)
       : finalFailure("claude-not-started", `Claude Code ${exit} before it began${said}${cure}`);
   }
-  if (!answerSchema(request)) {
-    const text = reader.text.earlierPieces + (result.result ?? "");
-    if (text.trim() === "" && reader.calls.size === 0)
-      return failure("no-answer", "Claude said nothing and did nothing");
-    return { status: "succeeded", output: { text } };
-  }
-  if (result.structured_output === undefined) {
+  return answerOutcome(reader, request, reader.text.earlierPieces + (result.result ?? ""), result.structured_output);
+}
+
+function answerOutcome({ calls }: StreamReader, request: Request, text: string, structured?: unknown): Outcome {
+  if (answerSchema(request)) {
+    if (structured !== undefined) return { status: "succeeded", ...readAnswer(request, structured) };
     return failure("schema", "Claude answered in prose, not with the structured output that the cell asks for");
   }
-  return { status: "succeeded", ...readAnswer(request, result.structured_output) };
+  if (text.trim() === "" && calls.size === 0) return failure("no-answer", "Claude said nothing and did nothing");
+  return { status: "succeeded", output: { text } };
 }
 
 function denials({ calls }: StreamReader, { allow }: Request, { mask }: Ending): Setback[] {
@@ -78,8 +84,11 @@ function denials({ calls }: StreamReader, { allow }: Request, { mask }: Ending):
   return all.flatMap((call, index) => {
     if (!call.denied) return [];
     const what = `${oneLine(mask(`${call.tool} ${toolSubject(call.input)}`))} was denied`;
-    if (all.slice(index + 1).some((later) => later.ended === "done" && purpose(later) === purpose(call)))
-      return { what };
+    const foundAnotherWay = all.slice(index + 1).some((later) => {
+      return later.ended === "done" && (purpose(later) === purpose(call) || (call.refusal && isActing(later.tool)));
+    });
+    if (foundAnotherWay || call.refusal === "with-note") return { what };
+    if (call.refusal) return { what, failure: finalFailure("denied", `${what}, and Claude found no other way`) };
     const use = { tool_name: call.tool, input: call.input, permission_suggestions: call.suggestions };
     const cure = call.tool === "AskUserQuestion" ? "" : `; ${allowOption(use, allow)} would permit it`;
     return { what, failure: finalFailure("denied", what + cure) };

@@ -11,6 +11,8 @@ export interface CallRecord {
   /** The CLI asked about it, and suggested these rules. */
   suggestions?: Cli.ToolRequest["permission_suggestions"];
   denied?: boolean;
+  /** A person said no to it: flatly, or with a note on what to do instead. */
+  refusal?: "flat" | "with-note";
   /** The text of the file that it edited, from before. */
   original?: string;
 }
@@ -41,6 +43,8 @@ export class StreamReader {
   readonly subagents = new Map<string, SubagentRecord>();
   /** The commands that run in the background, by task id. The CLI calls itself idle without waiting for them. */
   readonly runningCommands = new Map<string, string>();
+  /** The main agent's latest response ended its turn, and no subagent has reported since. */
+  concluded = false;
   readonly text = new MainText();
   readonly #meter: Meter;
   #state?: string;
@@ -84,10 +88,17 @@ export class StreamReader {
     return { ...usage, ...((this.#unreported || uncounted) && { incomplete: true }) };
   }
 
+  noteRefusal(id: string, note: string | undefined): void {
+    const call = this.calls.get(id);
+    if (call) call.refusal = note ? "with-note" : "flat";
+  }
+
   read(message: Cli.CliMessage): Progress[] {
     switch (message.type) {
       case "stream_event":
         this.#unreported = true;
+        if (message.event.type === "message_start") this.concluded = false;
+        if (message.event.delta?.stop_reason === "end_turn") this.concluded = true;
         return this.text.readPiece(message).map(asProgress);
       case "assistant":
         return this.#readAssistant(message).map(asProgress);
@@ -195,6 +206,7 @@ export class StreamReader {
     subagent.ended = { status, summary };
     // Its report wakes the main agent, whose earlier answer is then out of date.
     if (status !== "stopped") this.#inTurn = true;
+    this.concluded = false;
     return [{ type: "subagent-ended", id, status, summary }];
   }
 

@@ -5,6 +5,15 @@ const SUBJECTS = ["command", "file_path", "notebook_path", "pattern", "url", "qu
 
 export const EDIT_TOOLS = new Set(["Write", "Edit", "NotebookEdit"]);
 
+const READING_TOOLS = new Set(["Read", "Grep", "Glob", "WebFetch", "WebSearch", "ToolSearch", "AskUserQuestion"]);
+
+export const onlyReads = (tools: string[] | undefined): boolean =>
+  tools?.every((tool) => READING_TOOLS.has(tool)) ?? false;
+
+/** Whether a call may change something by itself. A subagent's own calls are seen one by one. */
+export const isActing = (tool: string): boolean =>
+  !READING_TOOLS.has(tool) && tool !== "Agent" && tool !== "StructuredOutput";
+
 /** What a tool call is about, whole: its command, its file or its pattern. */
 export function toolSubject(input: unknown): string {
   const fields: Record<string, unknown> = Object(input);

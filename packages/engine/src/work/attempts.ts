@@ -104,8 +104,8 @@ export function finish(schedule: Schedule, stamp: Stamp, finished: Finished): vo
   instance.attempt = undefined;
   leaveSlot(schedule, instance);
 
-  // Work that got done while it was being stopped is done.
-  const succeeded = finished.status === "succeeded";
+  // Work that got done while it was being stopped is done, unless it broke the budget that the cell itself sets.
+  const succeeded = finished.status === "succeeded" && stop?.reason.code !== "over-cell-budget";
   if (!succeeded && stop?.status === "cancelled")
     return abandon(schedule, instance, { status: "cancelled", reason: stop.reason });
   const reason = succeeded ? finished.reason : (stop?.reason ?? reasonOf(schedule, instance, finished));

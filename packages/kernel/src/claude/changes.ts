@@ -1,21 +1,14 @@
 import { readFile, realpath } from "node:fs/promises";
 import { relative, resolve, sep } from "node:path";
-import { type CallRecord, EDIT_TOOLS, type Progress, toolSubject } from "@lanebook/engine";
+import { type CallRecord, EDIT_TOOLS, isActing, type Progress, toolSubject } from "@lanebook/engine";
 import type { Changes, Snapshot } from "./snapshot.ts";
-
-const READING_TOOLS = new Set(["Read", "Grep", "Glob", "WebFetch", "WebSearch", "ToolSearch", "AskUserQuestion"]);
-/** A subagent's own calls are seen one by one. */
-const NEUTRAL_TOOLS = new Set(["Agent", "StructuredOutput"]);
 
 const MOST_FILES = 1000;
 const LONGEST_DIFF = 200_000;
 
-export const onlyReads = (tools: string[] | undefined): boolean =>
-  tools?.every((tool) => READING_TOOLS.has(tool)) ?? false;
-
 /** What these tool calls changed, for the attempt to report. */
 export async function changesBy(calls: CallRecord[], snapshot: Snapshot, cwd: string): Promise<Progress[]> {
-  const acting = calls.filter(({ tool, denied }) => !denied && !READING_TOOLS.has(tool) && !NEUTRAL_TOOLS.has(tool));
+  const acting = calls.filter(({ tool, denied }) => !denied && isActing(tool));
   const edited = await editedFiles(acting, cwd);
   const { top } = snapshot;
   const inTree = [...edited.keys()].flatMap((path) => (top && path.startsWith(top + sep) ? relative(top, path) : []));

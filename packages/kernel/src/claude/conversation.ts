@@ -156,8 +156,10 @@ export class Conversation {
       return this.#cli.respond(id, { behavior: "deny", message: "Nobody is here to ask.", interrupt: true });
     }
     this.#openQuestions++;
-    this.#cli.respond(id, responseTo(request, await context.ask(questionFor(request))));
+    const answer = await context.ask(questionFor(request));
     this.#openQuestions--;
+    if (answer.decision !== "approve") this.reader.noteRefusal(request.tool_use_id, answer.note);
+    this.#cli.respond(id, responseTo(request, answer));
   }
 
   /** Starts the wait for its next word anew. */

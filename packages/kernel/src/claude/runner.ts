@@ -3,13 +3,14 @@ import {
   answerSchema,
   finalFailure,
   judge,
+  onlyReads,
   type Outcome,
   OVER_BUDGET,
   type Shape,
 } from "@lanebook/engine";
 import type { AttemptContext, Runner, RunPlace } from "../runners/runner.ts";
 import { Activity } from "./activity.ts";
-import { changesBy, onlyReads } from "./changes.ts";
+import { changesBy } from "./changes.ts";
 import { Conversation } from "./conversation.ts";
 import { agentOf, readSchema } from "./files.ts";
 import { type Call, flagsFor } from "./flags.ts";

@@ -51,10 +51,7 @@ describe.concurrent("on a terminal, a person", () => {
   });
 
   test("turns Claude to another way from another process, and the cell succeeds with a warning", async () => {
-    await using project = await aiProject(
-      { Work: [{ tools: [bash("touch made.txt")] }, { tools: [bash("echo fine")] }] },
-      pipelineFile,
-    );
+    await using project = await aiProject({ Work: [{ tools: [bash("touch made.txt")] }, "Printed."] }, pipelineFile);
     const run = project.terminal(["run", "p.md"]);
     await until(() => project.events().some(({ type }) => type === "question-asked"));
     await project.lanebook("reject", "last", "work", "--note", "only print it");

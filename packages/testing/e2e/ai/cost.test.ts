@@ -79,6 +79,25 @@ describe.concurrent("a budget", () => {
     expect(report.costUsd).toBeCloseTo(stopped.report.costUsd + 0.016, 9);
   });
 
+  test("on a run keeps the whole answer that broke it, so a resume does not pay again", async () => {
+    await using project = await aiProject({ Work: { text: "Whole.", tokens: { output: 30_000 } } });
+    const { report, cells } = await project.run(pipeline({ budget: 0.5 }, ai("work", "Work."), ai("next", "Next.")));
+    expect([report.status, cells.work.status, cells.work.output]).toEqual(["over-budget", "succeeded", "Whole."]);
+    expect(project.api.requests).toHaveLength(1);
+    expect((await project.report("resume", "last", "--budget", "1")).status).toBe(0);
+    expect(project.api.requests).toHaveLength(2);
+  });
+
+  test("on a cell fails it even with a whole answer, which is kept", async () => {
+    await using project = await aiProject({});
+    const { cells } = await project.run(ai("work budget=0.001", "Work."));
+    expect(cells.work).toMatchObject({
+      status: "failed",
+      output: "Done.",
+      reason: expect.stringContaining("budget is used up"),
+    });
+  });
+
   test("that background subagents break is not a success, and their cost is counted", async () => {
     await using project = await aiProject({
       Work: [{ tools: [subagent("costly", "COSTLY", { background: true })] }, "Waiting."],

@@ -23,7 +23,8 @@ test("on a terminal, Claude's tool prompts and questions go to the person, and i
     await terminal.waitFor(asked);
     terminal.type(`${typed}\r`);
   }
-  const { stdout } = await terminal.done;
+  const { status, stdout } = await terminal.done;
+  expect(status).toBe(0);
   expect(terminal.text()).toMatch(/They said: ask me first[^]*Heard .*Red, Green[^]*Run \S+ .*\$0\.\d+/);
   expect(stdout).not.toContain("\x1b[2J");
   expect([project.exists("allowed"), project.exists("denied")]).toEqual([true, false]);
