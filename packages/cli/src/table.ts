@@ -12,11 +12,12 @@ const ALL_PROJECTS_FLAG: Flag = { flag: "--all", help: "every project, not only 
 const FORMAT_FLAG: Flag = { flag: "--format <format>", help: "svg by default", choices: ["svg", "mermaid", "json"] };
 const VIEW_FLAG: Flag = { flag: "--view <view>", help: "how the SVG is laid out", choices: ["flow", "timeline"] };
 const OUT_FLAG: Flag = { flag: "--out <file>", help: "write to this file instead of stdout" };
-
-const SERVING_FLAGS = [
-  { flag: "--port <n>", help: "the port to listen on; 0 picks a free one", parse: wholeNumber(0, 65535) },
-  { flag: "--no-browser", help: "only print the address" },
-];
+const PORT_FLAG: Flag = {
+  flag: "--port <n>",
+  help: "the port to listen on; 0 picks a free one",
+  parse: wholeNumber(0, 65535),
+};
+const SERVING_FLAGS: Flag[] = [PORT_FLAG, { flag: "--no-browser", help: "only print the address" }];
 
 /** Every command, in the order of the help. Each loads its code only when it runs. */
 export const COMMANDS: CommandSpec[] = [
@@ -174,6 +175,32 @@ export const COMMANDS: CommandSpec[] = [
       JSON_FLAG,
     ],
     load: async () => (await import("./commands/export.ts")).exportFile,
+  },
+  {
+    usage: "serve",
+    help: "run the kernel without a browser, and fire this project's enabled triggers",
+    flags: [
+      PORT_FLAG,
+      {
+        flag: "--webhook-port <n>",
+        help: "the port for webhooks; 0 picks a free one",
+        parse: wholeNumber(0, 65535),
+        default: 4869,
+      },
+      { flag: "--webhook-host <address>", help: "the address that webhooks reach", default: "127.0.0.1" },
+    ],
+    load: async () => (await import("./commands/serve.ts")).serve,
+  },
+  {
+    usage: "triggers [enable|disable] [file]",
+    help: "list this project's schedules and webhooks, or enable or disable a pipeline's",
+    flags: [JSON_FLAG],
+    load: async () => (await import("./commands/triggers.ts")).triggers,
+  },
+  {
+    usage: "mcp",
+    help: "serve this project's pipelines to an MCP client, on stdio",
+    load: async () => (await import("./commands/mcp.ts")).mcp,
   },
   {
     usage: "agents",

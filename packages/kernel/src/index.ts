@@ -28,3 +28,5 @@ export { type ClaudeStatus, inspectClaude } from "./claude/inspect.ts";
 export { checkSetup, type SetupCheck } from "./doctor/checks.ts";
 export { readTranscript } from "./claude/transcripts.ts";
 export { readWithSubPipelines } from "./project/expand.ts";
+export { disableTriggers, enablementsOf } from "./triggers/records.ts";
+export { enableTriggers, listTriggers, type TriggerStanding } from "./triggers/standing.ts";

@@ -14,8 +14,8 @@ export function advanceApprovals(given?: string[]): RunSettings["approvals"] {
 }
 
 /** A guard against accidents only: a cell runs as the user, and can unset the variable. */
-export function refuseInsideCell(what: string): Refusal | undefined {
+export function refuseInsideCell(what: string, since = "an approval is for a person to answer"): Refusal | undefined {
   if (!process.env.LANEBOOK_RUN) return undefined;
-  const message = `${what} cannot be used inside a cell, since an approval is for a person to answer`;
-  return refuse("inside-cell", message, "Answer from your own terminal, or in the notebook.");
+  const message = `${what} cannot be used inside a cell, since ${since}`;
+  return refuse("inside-cell", message, "Do it from your own terminal, or in the notebook.");
 }

@@ -65,6 +65,8 @@ export interface LiveRun {
 /** A run that has passed every check, and of which nothing has run or been stored. */
 export interface PreparedRun {
   warnings: Problem[];
+  /** The text that it will run, by path. */
+  sources: Record<string, string>;
   plan(): Plan;
   estimate(): Estimate;
   /** A refusal here means that another process has taken the run meanwhile. */

@@ -165,6 +165,7 @@ function prepared(store: Store, checked: Checked): PreparedRun {
   const { frontmatter } = file.pipeline;
   return {
     warnings,
+    sources: checked.files.sources,
     plan,
     estimate: () =>
       estimateRun(plan(), store.samples(checked.header.path), {

@@ -9,3 +9,6 @@ export { type RunningServer, type ServerOptions, startServer } from "./start.ts"
 export type * from "./topics.ts";
 export type { ListedPipeline } from "./files/catalogue.ts";
 export type { Snapshot } from "./files/disk.ts";
+export type { TriggerStanding } from "../triggers/standing.ts";
+export { isInside } from "./paths.ts";
+export { startTriggers, type TriggerOptions } from "./triggers/start.ts";

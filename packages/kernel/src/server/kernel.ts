@@ -13,6 +13,8 @@ export interface Kernel {
   readonly events: EventHub;
   readonly runs: HostedRuns;
   readonly feed: RunFeed;
+  /** Where webhooks are taken, under `lanebook serve`. Absent while this kernel fires no triggers. */
+  webhookOrigin?: string;
   /** Runs when the kernel stops, while the notebook can still hear events. */
   onClose(cleanUp: () => unknown): void;
 }

@@ -8,6 +8,7 @@ import { pipelineRoutes } from "./runs/pipeline-routes.ts";
 import { runRoutes } from "./runs/routes.ts";
 import { streamRoutes } from "./stream/routes.ts";
 import { surroundingsRoutes } from "./surroundings.ts";
+import { triggerRoutes } from "./triggers/routes.ts";
 
 /** Everything under `/api`, a line for each feature. Keep it one chain: the notebook's client is typed from it. */
 export const apiRoutes = (kernel: Kernel) =>
@@ -19,6 +20,7 @@ export const apiRoutes = (kernel: Kernel) =>
     .route("/graph", graphRoutes(kernel))
     .route("/logs", logRoutes(kernel))
     .route("/surroundings", surroundingsRoutes(kernel))
+    .route("/triggers", triggerRoutes(kernel))
     .route("/stream", streamRoutes(kernel));
 
 export type Api = ReturnType<typeof apiRoutes>;

@@ -80,12 +80,12 @@ function createKernel(project: string, home: string | undefined, onClose: Kernel
   return { project, store, events, runs, feed, onClose };
 }
 
-async function listen(server: Server, [port, ...others]: number[]): Promise<number> {
+export async function listen(server: Server, [port, ...others]: number[], host = "127.0.0.1"): Promise<number> {
   try {
-    await once(server.listen(port, "127.0.0.1"), "listening");
+    await once(server.listen(port, host), "listening");
     return (server.address() as AddressInfo).port;
   } catch (error) {
     if (others.length === 0 || (error as NodeJS.ErrnoException).code !== "EADDRINUSE") throw error;
-    return listen(server, others);
+    return listen(server, others, host);
   }
 }

@@ -51,5 +51,14 @@ export const MIGRATIONS = [
   CREATE TABLE samples (path TEXT, address TEXT, recent TEXT NOT NULL, PRIMARY KEY (path, address)) WITHOUT ROWID;
 
   CREATE TABLE cache (path TEXT, key TEXT, run TEXT NOT NULL, entry TEXT NOT NULL, PRIMARY KEY (path, key));
+
+  -- The pipelines whose triggers a person has enabled, as they read then.
+  CREATE TABLE triggers (
+    path TEXT PRIMARY KEY, project TEXT NOT NULL, fingerprint TEXT NOT NULL,
+    hook TEXT NOT NULL UNIQUE, secret TEXT NOT NULL, last TEXT
+  );
+  -- The webhook deliveries and scheduled times that have had their run.
+  CREATE TABLE deliveries (hook TEXT, name TEXT, run TEXT, at INTEGER NOT NULL, PRIMARY KEY (hook, name)) WITHOUT ROWID;
+  CREATE INDEX deliveries_by_age ON deliveries (at);
   `,
 ];

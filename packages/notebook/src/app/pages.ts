@@ -1,4 +1,4 @@
-import type { LucideIcon } from "lucide-react";
+import { type LucideIcon, Zap } from "lucide-react";
 import { type ComponentType, lazy } from "react";
 
 export interface Page {
@@ -13,6 +13,7 @@ export interface Page {
 
 /** The pages beside the home page and the documents. */
 export const PAGES: Page[] = [
+  { path: "/triggers", title: "Triggers", icon: Zap, component: lazy(() => import("../triggers/TriggersPage.tsx")) },
   { path: "/trace", title: "Transcript", component: lazy(() => import("../graph/TracePage.tsx")) },
 ];
 

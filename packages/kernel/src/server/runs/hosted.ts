@@ -33,12 +33,12 @@ export class HostedRuns {
     this.#onChange = onChange;
   }
 
-  /** `keepBackground` leaves the run's background cells alive when it ends. */
-  start(prepared: PreparedRun, keepBackground = false): { run: string } | Refusal {
+  /** `keepBackground` leaves the run's background cells alive when it ends. Without `canAsk`, nobody is watching. */
+  start(prepared: PreparedRun, keepBackground = false, canAsk = true): { run: string } | Refusal {
     if (this.#closing) return refusal("closing", "the kernel is stopping", "Start it again with `lanebook`.");
     const terminals = new Map<Key, CellTerminal>();
     const live = prepared.start({
-      canAsk: true,
+      canAsk,
       keepBackground,
       onOutput: this.#onChange,
       onEvent: (event) => {

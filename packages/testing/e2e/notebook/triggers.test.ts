@@ -1,0 +1,21 @@
+import { createProject, pipeline, shell } from "@lanebook/testing";
+import { openNotebook } from "@lanebook/testing/browser";
+import { expect, test } from "vitest";
+
+test("a trigger is enabled on its page, pauses when its pipeline changes, and can be disabled", async () => {
+  const nightly = (script) => pipeline({ triggers: { schedule: "0 3 * * *", webhook: true } }, shell("build", script));
+  const project = createProject({ "nightly.md": nightly("true") });
+  const { page, screenshot } = await openNotebook(project, "nightly.md");
+  const reaches = (state) => page.locator(`[data-trigger="nightly.md"][data-state=${state}]`).waitFor();
+  await page.getByRole("link", { name: "Triggers" }).click();
+  await page.getByRole("button", { name: "Enable" }).click();
+  await reaches("on");
+  await screenshot("triggers");
+  expect((await project.lanebook("triggers", "--json")).json).toMatchObject([{ state: "on" }]);
+
+  project.write("nightly.md", nightly("echo pulled"));
+  await page.reload();
+  await reaches("changed");
+  await page.getByRole("button", { name: "Disable" }).click();
+  await reaches("off");
+});
