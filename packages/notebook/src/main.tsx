@@ -1,8 +1,12 @@
 import "./ui/base.css";
 import { createRoot } from "react-dom/client";
 import { App } from "./app/App.tsx";
+import { documentPathAt } from "./app/router.ts";
 import { codeEditing } from "./code/load.ts";
+import { openFile } from "./files/index.ts";
 
+const path = documentPathAt(location.pathname);
+if (path) void openFile(path);
 // Fetched while the document is, so that its code is drawn once and the first click finds an editor.
 void document.fonts.load('1em "JetBrains Mono Variable"').catch(() => {});
 codeEditing.load();

@@ -29,9 +29,12 @@ export function documentUrl(path: string): string {
   return DOCUMENT_PREFIX + path.split("/").map(encodeURIComponent).join("/");
 }
 
-/** The path of the document that the URL names, if it names one. */
 export function useDocumentPath(): string | undefined {
-  const pathname = usePathname();
+  return documentPathAt(usePathname());
+}
+
+/** The path of the document that a URL's path names, if it names one. */
+export function documentPathAt(pathname: string): string | undefined {
   return pathname.startsWith(DOCUMENT_PREFIX) ? decodePath(pathname.slice(DOCUMENT_PREFIX.length)) : undefined;
 }
 

@@ -3,6 +3,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 
 const KEYS = "the quick brown fox jumps over the lazy dog and runs on ".repeat(2);
 const KEY_INTERVAL_MS = 90;
+const QUIET_MS = 3000;
 
 /** Runs in the page, before its own scripts. */
 export function installProbes() {
@@ -54,19 +55,13 @@ export function scriptBytes(page) {
   );
 }
 
-/** Waits until the page has had no long task for a second. */
-export function settle(page) {
-  const since = page.evaluate(() => performance.now());
-  return since.then((start) =>
-    page.waitForFunction(
-      (from) => {
-        const last = probes.tasks.at(-1);
-        return performance.now() - Math.max(from, last ? last.startTime + last.duration : 0) > 1000;
-      },
-      start,
-      { polling: 200 },
-    ),
-  );
+/** Waits until the page has stopped growing and has had no long task for a while: both apps draw cells when idle. */
+export async function settle(page) {
+  const activity = () => page.evaluate(() => `${document.getElementsByTagName("*").length} ${probes.tasks.length}`);
+  for (let before, now = await activity(); now !== before; now = await activity()) {
+    before = now;
+    await sleep(QUIET_MS);
+  }
 }
 
 /** The 95th percentile over a sentence typed at a brisk, even pace. */
