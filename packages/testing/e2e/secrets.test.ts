@@ -48,3 +48,14 @@ test("a missing secret stops the run before it starts", async () => {
   expect([status, project.exists("ran")]).toEqual([2, false]);
   expect(stderr).toContain("DEPLOY");
 });
+
+test("a secret given as an input is refused, as inputs are stored", async () => {
+  const source = pipeline({ secrets: ["KEY"], inputs: { url: { type: "string" } } }, shell("a", "true"));
+  const project = createProject({ "p.md": source }, { env: { KEY: "hunter2hunter2" } });
+  const { status, stderr } = await project.lanebook("run", "p.md", "--input", "url=https://me:hunter2hunter2@host");
+  expect([status, stderr.includes("holds one of the pipeline's secrets"), stderr.includes("hunter2")]).toEqual([
+    2,
+    true,
+    false,
+  ]);
+});

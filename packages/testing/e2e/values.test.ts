@@ -88,3 +88,15 @@ test("variables have one precedence", async () => {
   );
   expect([cells.second.output, cells.third.output]).toEqual(["outside variable flag export option", "export"]);
 });
+
+test("stdin gets an output as it was written, with or without a final newline", async () => {
+  const { cells } = await createProject().run(
+    pipeline(
+      shell("bare", "printf abc"),
+      shell("line", "echo abc"),
+      shell("a stdin=bare.output", "wc -c"),
+      shell("b stdin=line.output", "wc -c"),
+    ),
+  );
+  expect([cells.a.output, cells.b.output].map(Number)).toEqual([3, 4]);
+});

@@ -73,6 +73,11 @@ export interface Output {
   masked?: boolean;
 }
 
+/** Whether the command wrote a newline after this short output. */
+export function lostFinalNewline({ text, file, bytes = 0 }: Output): boolean {
+  return file === undefined && bytes > new TextEncoder().encode(text).length;
+}
+
 /** `null` is a name that the cell unset. A masked value exists in memory only. */
 export type Exports = Record<string, string | null | { masked: true }>;
 

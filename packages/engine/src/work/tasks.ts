@@ -1,5 +1,5 @@
 import type { Options, Script } from "@lanebook/document";
-import type { Stamp } from "../run/result.ts";
+import { lostFinalNewline, type Stamp } from "../run/result.ts";
 import type { AiTask, ShellTask, Task } from "../run/task.ts";
 import { ancestry, type Instance, resultOf } from "../scheduler/instance.ts";
 import type { Schedule } from "../scheduler/schedule.ts";
@@ -98,29 +98,22 @@ function shellTask(schedule: Schedule, instance: Instance, script: Script, place
   };
 }
 
-/** A whole output goes by its file, so it has no size limit and keeps its final newline, as through a pipe. */
+/** A whole output arrives as it was written, as through a pipe. A long one goes by its file, so it has no size limit. */
 function stdinOf(schedule: Schedule, { options: { stdin }, scope }: Instance): ShellTask["stdin"] | Gap {
   if (!stdin) return undefined;
-  if (stdin.to === "cell" && stdin.path.length === 0 && (stdin.field === "output" || stdin.field === "file")) {
-    const { target } = locate(scope, stdin.id);
-    const output = target && resultOf(target)?.output;
-    if (output?.file && !output.masked) {
-      const file = read(schedule, scope, { ...stdin, field: "file" });
-      return isGap(file) ? file : { file: textOf(file) };
-    }
+  const whole = stdin.to === "cell" && stdin.path.length === 0 ? stdin : undefined;
+  const isOutput = whole?.field === "output" || whole?.field === "file";
+  const source = whole && isOutput ? locate(scope, whole.id).target : undefined;
+  const output = source && resultOf(source)?.output;
+  if (whole && output?.file && !output.masked) {
+    const file = read(schedule, scope, { ...whole, field: "file" });
+    return isGap(file) ? file : { file: textOf(file) };
   }
-  const value = read(
-    schedule,
-    scope,
-    stdin.to === "cell" && stdin.field === "file" ? { ...stdin, field: "output" } : stdin,
-    true,
-  );
+  const value = read(schedule, scope, whole && isOutput ? { ...whole, field: "output" } : stdin, true);
   if (isGap(value)) return value;
-  const text =
-    stdin.to === "cell" && stdin.field === "lines" && Array.isArray(value)
-      ? value.map(textOf).join("\n")
-      : textOf(value);
-  return { text: text === "" ? "" : `${text}\n` };
+  if (whole?.field === "lines" && Array.isArray(value))
+    return { text: value.map((line) => `${textOf(line)}\n`).join("") };
+  return { text: textOf(value) + (output && lostFinalNewline(output) ? "\n" : "") };
 }
 
 const AI_OPTIONS = [

@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { StringDecoder } from "node:string_decoder";
 import { stripVTControlCharacters } from "node:util";
-import { INLINE_OUTPUT_BYTES, type Output, type Stamp } from "@lanebook/engine";
+import { INLINE_OUTPUT_BYTES, lostFinalNewline, type Output, type Stamp } from "@lanebook/engine";
 import { logPath, OutputError, outputName, piecesOf, readRange, sizeOf, writePrivate } from "./files.ts";
 
 export const REFERENCE_LIMIT_BYTES = 16 * 1024 * 1024;
@@ -65,8 +65,7 @@ export function readLogText(home: string, stamp: Stamp): string {
 export function outputFile(home: string, stamp: Stamp, output: Output): string {
   const copy = resolve(home, `${outputName(stamp)}put`);
   if (output.file === undefined) {
-    const hadNewline = (output.bytes ?? 0) > Buffer.byteLength(output.text);
-    const bytes = Buffer.from(hadNewline ? `${output.text}\n` : output.text);
+    const bytes = Buffer.from(lostFinalNewline(output) ? `${output.text}\n` : output.text);
     // Another cell may be reading it, so it is written again only if it has changed.
     if (!existsSync(copy) || !readRange(copy).equals(bytes)) writePrivate(copy, [bytes]);
     return copy;

@@ -15,6 +15,7 @@ import type {
 import { checkFiles, errorAt, hasErrors, missingPrograms, problemIn, type Reached } from "../checks/pipelines.ts";
 import { checkSettings } from "../checks/settings.ts";
 import { checkWorkingTree } from "../checks/working-tree.ts";
+import { refusal } from "../project/refusal.ts";
 import { createSecrets, type RunSecrets } from "../secrets/secrets.ts";
 import type { Store } from "../store/store.ts";
 import { memoriesOf } from "./memories.ts";
@@ -68,6 +69,7 @@ export async function checkSitting(store: Store, request: Request): Promise<Omit
     reached.flatMap(({ file: { pipeline } }) => pipeline.frontmatter.secrets.map(({ name }) => name)),
   );
   if (!cancelled) problems.push(...missingPrograms(reached, header.project), ...missingSecrets(reached, secrets));
+  problems.push(...secretsGiven(request.settings, secrets));
   const replayed = settings.replay === undefined ? undefined : answersOf(store, header, settings);
   if (replayed && "problems" in replayed) problems.push(...replayed.problems);
   if (hasErrors(problems) || (replayed && "problems" in replayed)) return { problems };
@@ -113,6 +115,19 @@ function missingSecrets(reached: Reached[], secrets: RunSecrets): Problem[] {
           `Set ${name} in the environment, or in the project's .env file.`,
         ),
       ),
+  );
+}
+
+/** A run's inputs are stored so that it can be resumed, and a secret never is. */
+function secretsGiven({ inputs, variables }: RunSettings, secrets: RunSecrets): Problem[] {
+  return [...Object.entries(inputs), ...Object.entries(variables)].flatMap(([name, value]) =>
+    secrets.mask(value) === value
+      ? []
+      : refusal(
+          "secret-as-input",
+          `the value of ${name} holds one of the pipeline's secrets, and would be stored`,
+          "Have the cell read the secret itself.",
+        ).problems,
   );
 }
 
