@@ -43,6 +43,15 @@ test.each([
   }
 });
 
+/** Runs in the page. A click on a link would follow it. */
+function middleWord() {
+  const textOf = (selector) => Array.from(document.querySelectorAll(selector), (each) => each.textContent).join(" ");
+  const linked = textOf("[data-prose] a");
+  const text = textOf("[data-prose] .markdown :is(p, td, pre)");
+  const words = (text.match(/[a-z]{5,}/g) ?? text.match(/[a-z]{3,}/g) ?? []).filter((word) => !linked.includes(word));
+  return words[words.length >> 1];
+}
+
 test.skipIf(!existsSync(CORPUS))(
   "other people's files open unchanged, and take one character",
   { timeout: 180_000 },
@@ -56,11 +65,8 @@ test.skipIf(!existsSync(CORPUS))(
     for (const [name, text] of files) {
       const { ctimeMs } = statSync(project.path(name));
       await showFile(page, name);
-      const words = (await page.locator("[data-prose] .markdown :is(p, td)").allInnerTexts())
-        .join(" ")
-        .match(/\p{L}{6,}/gu)!;
-      const word = words[words.length >> 1];
-      await clickAt(page, `${word.slice(0, 3)}|${word.slice(3)}`);
+      const word = await (await page.waitForFunction(middleWord)).jsonValue();
+      await clickAt(page, `${word.slice(0, 2)}|${word.slice(2)}`);
       await keys(page, "{Control+s}");
       await saveState(page, "saved");
       expect(statSync(project.path(name)).ctimeMs, name).toBe(ctimeMs);
@@ -68,7 +74,7 @@ test.skipIf(!existsSync(CORPUS))(
       await keys(page, "ǂ{Control+s}");
       await expect
         .poll(() => project.read(name), { timeout: 10_000, interval: 10 })
-        .toContain(`${word.slice(0, 3)}ǂ${word.slice(3)}`);
+        .toContain(`${word.slice(0, 2)}ǂ${word.slice(2)}`);
       expect(project.read(name).replace("ǂ", ""), name).toBe(text);
     }
   },

@@ -108,7 +108,7 @@ test("pasted markdown keeps its spelling, and pasted HTML becomes markdown", asy
       ["one two\n", "one|", "# A\n\n* b\n  c", "one\n\n# A\n\n* b\n  c\n\ntwo\n"],
       ["- one\n", "one|", "```\na\n```", "- one\n\n  ```\n  a\n  ```\n"],
       ["one\n", "one|", CELL, `one\n\n${CELL}\n`],
-      [`one\n\n${CELL}\n`, "one|", "~~~\na", `one\n\n\\~\\~\\~\\\na\n\n${CELL}\n`],
+      [`one\n\n${CELL}\n`, "one|", "~~~\na", `one\n\n\\~~~\\\na\n\n${CELL}\n`],
       [
         "one\n",
         "one|",

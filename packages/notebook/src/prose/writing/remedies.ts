@@ -66,8 +66,8 @@ function entityBesideStyle({ token, at, tokens }: Spot, always: boolean): string
 
 /** Ways to make a text mean what the editor shows, when the plain spelling does not. The least intrusive is first. */
 export const REMEDIES: Remedy[] = [
-  (spot) => spot.token.added && mayOpenMarkup(spot) && escaped(spot),
   (spot) => spot.edited && startsLine(spot) && escaped(spot),
+  (spot) => spot.token.added && mayOpenMarkup(spot) && escaped(spot),
   (spot) => spot.edited && isLastOpenerBeforeEdit(spot) && escaped(spot),
   (spot) => spot.token.added && escaped(spot),
   ({ token }) => token.near && isWrap(token) && " ",
