@@ -23,7 +23,7 @@ const machine = `${availableParallelism()} × ${cpus()[0]?.model.trim()}`;
 console.log(`${machine}, Node ${process.versions.node}, load ${loadavg()[0].toFixed(1)}`);
 const root = realpathSync(mkdtempSync(join(tmpdir(), "lanebook-bench-")));
 process.on("exit", () => rmSync(root, { recursive: true, force: true, maxRetries: 5 }));
-process.on("SIGINT", () => process.exit(130));
+for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, () => process.exit(130));
 
 for (const name of positionals.length > 0 ? positionals : suites) {
   console.log(`\n## ${name}\n`);

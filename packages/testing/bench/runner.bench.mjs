@@ -143,6 +143,7 @@ export default async function ({ folder, rounds, chosen }) {
   for (const [name, work] of Object.entries(WORK).filter(([, { title }]) => chosen(title))) {
     const cwd = join(folder, name);
     mkdirSync(cwd);
+    console.error(`Measuring: ${work.title}`);
     const { ms, peakMb } = (results[name] = await measure(work, cwd, available, rounds));
     const figures = (of) => columns.map((tool) => of[tool]?.toFixed(0));
     rows.push([work.title, ...figures(ms)]);
