@@ -1,4 +1,4 @@
-import "./cells.css";
+import "./blocks.css";
 import { KINDS } from "@lanebook/document";
 
 import { Ellipsis, Settings2, Type } from "lucide-react";

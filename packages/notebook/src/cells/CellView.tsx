@@ -1,3 +1,4 @@
+import "./cell.css";
 import { isContainer } from "@lanebook/document";
 import { Plus } from "lucide-react";
 import { type ComponentType, type FocusEvent, memo, type ReactNode, useEffect, useRef } from "react";

@@ -1,3 +1,4 @@
+import "./problems.css";
 import { CircleAlert, Code, TriangleAlert } from "lucide-react";
 import type { ReactNode } from "react";
 import { closeOverlay } from "../app/overlay.ts";
