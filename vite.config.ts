@@ -22,6 +22,8 @@ const cli: ViteUserConfig = {
         chunkFileNames: "[name]-[hash].cjs",
         dynamicImportInCjs: false,
         comments: false,
+        // One character beyond ASCII makes Node decode a whole chunk slowly, into a string of twice the size.
+        minify: { compress: false, mangle: false, codegen: { removeWhitespace: false, asciiOnly: true } },
       },
     },
   },
