@@ -18,3 +18,4 @@ export * from "./run/result.ts";
 export type * from "./run/state.ts";
 export type * from "./run/task.ts";
 export * from "./wording/amounts.ts";
+export { splitDiff } from "./wording/diff.ts";

@@ -21,6 +21,7 @@ export { logPath, logSize, OutputError, readLogRange } from "./logs/files.ts";
 export { outputFile, readLogText, readOutput } from "./logs/outputs.ts";
 export { listWorktrees, type PrunedWorktrees, pruneWorktrees, type WorktreeInfo } from "./git/worktrees/prune.ts";
 export { checkPipeline } from "./checks/pipelines.ts";
+export { type Decision, signed } from "./runs/person.ts";
 export { readRun } from "./runs/read.ts";
 export { deliver, prepareResume, prepareRun } from "./runs/start.ts";
 export { type CellStanding, pipelineStatus } from "./runs/status.ts";

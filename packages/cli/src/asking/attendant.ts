@@ -1,7 +1,6 @@
 import type { AskedQuestion, Key, RunEvent, RunState } from "@lanebook/engine";
-import type { CellTerminal, LiveRun } from "@lanebook/kernel";
+import { signed, type CellTerminal, type LiveRun } from "@lanebook/kernel";
 import { inertLine } from "../output/inert.ts";
-import { signed } from "./person.ts";
 import type { Prompter } from "./prompter.ts";
 import { askQuestion } from "./questions.ts";
 

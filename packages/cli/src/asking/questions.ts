@@ -1,8 +1,8 @@
 import { type AskedQuestion, formatCount, formatDuration, type Question } from "@lanebook/engine";
+import { type Decision } from "@lanebook/kernel";
 import { inert, inertLine } from "../output/inert.ts";
 import type { Style } from "../output/style.ts";
 import { type MenuEntry, menuLines, numbered, pick, shownWords } from "./menu.ts";
-import type { Decision } from "./person.ts";
 import type { Prompter } from "./prompter.ts";
 
 type QuestionOf<Kind> = Extract<Question, { kind: Kind }>;

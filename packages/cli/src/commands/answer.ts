@@ -1,6 +1,5 @@
 import { answerProblem, type AskedQuestion, type RunState } from "@lanebook/engine";
-import { deliver, type Refusal } from "@lanebook/kernel";
-import { type Decision, signed } from "../asking/person.ts";
+import { type Decision, signed, deliver, type Refusal } from "@lanebook/kernel";
 import { type Ending, EXIT, isRefusal, refuse } from "../command.ts";
 import { inertLine } from "../output/inert.ts";
 import { commandLine } from "../output/paths.ts";

@@ -1,5 +1,6 @@
 import { parsePipeline } from "@lanebook/document";
 import {
+  isWork,
   formatCount,
   type InstanceState,
   type Key,
@@ -14,7 +15,6 @@ import { printError } from "../output/streams.ts";
 import { catchUp } from "../running/following.ts";
 import { instancesNamed, openRun, unknownCell } from "../running/lookup.ts";
 import { type Log, LogWriter, writeLogsAsJson } from "../watching/log-writer.ts";
-import { isWork } from "../watching/view.ts";
 
 interface LogsOptions {
   follow?: boolean;

@@ -1,4 +1,5 @@
 import {
+  isWork,
   attemptCount,
   formatAge,
   formatCount,
@@ -21,7 +22,6 @@ import { openRun } from "../running/lookup.ts";
 import { describeRequest } from "../running/run-table.ts";
 import { nextSteps, verdict } from "../running/summary.ts";
 import { costOf, marksOf } from "../watching/remarks.ts";
-import { isWork } from "../watching/view.ts";
 
 export function show(given: string, { json }: { json?: boolean }): Ending {
   const opened = openRun(given);

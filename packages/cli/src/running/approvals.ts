@@ -1,6 +1,5 @@
 import type { RunSettings } from "@lanebook/engine";
-import type { Refusal } from "@lanebook/kernel";
-import { signed } from "../asking/person.ts";
+import { signed, type Refusal } from "@lanebook/kernel";
 import { refuse } from "../command.ts";
 
 /** From each `--approve ID[=CHOICE]`. */

@@ -1,7 +1,6 @@
-import { formatCount, type RunState } from "@lanebook/engine";
+import { isWork, formatCount, type RunState } from "@lanebook/engine";
 import type { PreparedRun } from "@lanebook/kernel";
 import { inertLine } from "../output/inert.ts";
-import { isWork } from "../watching/view.ts";
 
 const MOST_NAMED = 20;
 

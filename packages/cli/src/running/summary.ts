@@ -1,4 +1,5 @@
 import {
+  isWork,
   addressOf,
   type AskedQuestion,
   formatDuration,
@@ -11,7 +12,7 @@ import { inert, inertLine } from "../output/inert.ts";
 import { commandLine } from "../output/paths.ts";
 import { STATUS_LOOKS, type Style } from "../output/style.ts";
 import { costPhrase } from "../watching/remarks.ts";
-import { isWork, withReason } from "../watching/view.ts";
+import { withReason } from "../watching/view.ts";
 
 const MOST_LISTED = 10;
 

@@ -4,6 +4,7 @@ import type { Refusal } from "@lanebook/kernel";
 import { onlyWaits, type RunningServer, type ServerOptions, startServer } from "@lanebook/kernel/server";
 import { type Ending, EXIT, isRefusal, refuse } from "../command.ts";
 import { print, printError } from "../output/streams.ts";
+import { onStopSignal } from "../running/signals.ts";
 
 export interface Hosting extends Pick<ServerOptions, "project" | "transcript"> {
   port?: number;
@@ -15,7 +16,6 @@ export interface Hosting extends Pick<ServerOptions, "project" | "transcript"> {
 }
 
 const PAGES = join(import.meta.dirname, "../notebook");
-const STOP_SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"];
 
 /** Runs the kernel until a signal stops it. */
 export async function hostKernel({
@@ -32,14 +32,15 @@ export async function hostKernel({
   if (refused) return server.close().then(() => refused);
 
   const address = (token: string): string => `${server.origin}${page}?token=${token}`;
-  const stopAsked = new Promise((resolve) => STOP_SIGNALS.forEach((signal) => process.on(signal, resolve)));
+  const { runs } = server.kernel;
+  const stopAsked = new Promise<void>((resolve) =>
+    onStopSignal((count) => (count === 1 ? resolve() : runs.cancelAll())),
+  );
   printError(`Lanebook is serving ${project}. Ctrl-C stops it.`);
   print(address(server.gate.token));
   if (browser) launchBrowser(address(server.gate.issueTicket()));
 
   await stopAsked;
-  const { runs } = server.kernel;
-  for (const signal of STOP_SIGNALS) process.on(signal, () => runs.cancelAll());
   for (const run of runs.going()) {
     printError(
       onlyWaits(run)

@@ -1,4 +1,5 @@
 import {
+  isWork,
   attemptCount,
   formatCount,
   formatDuration,
@@ -11,7 +12,6 @@ import { truncateStart } from "../output/columns.ts";
 import { inertLine } from "../output/inert.ts";
 import type { Style } from "../output/style.ts";
 import { costPhrase } from "./remarks.ts";
-import { isWork } from "./view.ts";
 
 const SPINNER = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏";
 const MOST_LINES = 12;

@@ -1,4 +1,5 @@
 import {
+  isWork,
   formatCost,
   formatCount,
   formatDuration,
@@ -9,7 +10,7 @@ import {
   shownResult,
 } from "@lanebook/engine";
 import { commandLine } from "../output/paths.ts";
-import { isWork, type Remark } from "./view.ts";
+import type { Remark } from "./view.ts";
 
 /** Nothing, for work that has cost nothing and could not have. */
 export function costOf({ costUsd, costIncomplete }: { costUsd: number; costIncomplete?: boolean }): string {

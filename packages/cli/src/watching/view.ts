@@ -29,7 +29,3 @@ export interface RunView {
 export function withReason(headline: string, reason?: string): string {
   return reason?.startsWith(headline) ? reason : [headline, reason].filter(Boolean).join(": ");
 }
-
-export function isWork({ kind }: Pick<InstanceState, "kind">): boolean {
-  return kind === "shell" || kind === "ai" || kind === "git" || kind === "approval";
-}

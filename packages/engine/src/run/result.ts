@@ -130,3 +130,8 @@ export interface Result {
   cached?: { savedUsd: number };
   standIn?: "stub" | "replay";
 }
+
+/** It does something itself, unlike a container, an item or a round. */
+export function isWork({ kind }: Pick<InstanceInfo, "kind">): boolean {
+  return kind === "shell" || kind === "ai" || kind === "git" || kind === "approval";
+}

@@ -25,10 +25,10 @@ export async function uncommittedChanges(project: string, except: string[] = [])
 }
 
 /**
- * All changes since HEAD as a unified diff, new files included. A diff that is cut, or cannot be made, says so in a last
+ * All changes since a commit as a unified diff, new files included. A diff that is cut, or cannot be made, says so in a last
  * line in brackets, so an empty one always means that nothing has changed.
  */
-export async function workingTreeDiff(folder: string, limitBytes = DIFF_LIMIT_BYTES): Promise<string> {
+export async function workingTreeDiff(folder: string, limitBytes = DIFF_LIMIT_BYTES, since = "HEAD"): Promise<string> {
   const [top, folders] = [gitTopLevel(folder), gitFolders(folder)];
   if (!top || !folders) return `[No diff: ${folder} is not in a git repository]\n`;
   const scratch = mkdtempSync(join(tmpdir(), "lanebook-diff-"));
@@ -38,7 +38,7 @@ export async function workingTreeDiff(folder: string, limitBytes = DIFF_LIMIT_BY
     if (existsSync(index)) cpSync(index, copy, { preserveTimestamps: true });
     const git = new Git({ cwd: top, env: { ...gitEnvironment(), GIT_INDEX_FILE: copy } });
     await git.read("add", "--intent-to-add", "--all");
-    const base = (await commitOf(git, "HEAD")) ?? (await git.read("hash-object", "-t", "tree", "/dev/null"));
+    const base = (await commitOf(git, since)) ?? (await git.read("hash-object", "-t", "tree", "/dev/null"));
     const plain = ["--no-color", "--no-ext-diff", "--no-textconv", "--src-prefix=a/", "--dst-prefix=b/"];
     const { code, stdout, stderr } = await git.exit(
       ["-c", "core.quotePath=false", "diff", ...plain, base, "--"],

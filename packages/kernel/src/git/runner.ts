@@ -1,6 +1,7 @@
-import type { GitTask, Outcome, WorktreeTask } from "@lanebook/engine";
+import { type GitTask, type Outcome, splitDiff, type WorktreeTask } from "@lanebook/engine";
 import type { AttemptContext, Runner, RunPlace } from "../runners/runner.ts";
 import { ACTIONS } from "./actions.ts";
+import { workingTreeDiff } from "./changes.ts";
 import { Git, gitEnvironment } from "./command.ts";
 import { GitFailure } from "./failures.ts";
 import { gitFolders, withRepositoryLock } from "./lock.ts";
@@ -10,6 +11,8 @@ import { mergeWorktree } from "./worktrees/merge.ts";
 import { openWorktree, requireRecentGit } from "./worktrees/open.ts";
 import { readRecord } from "./worktrees/records.ts";
 import { removeWorktree, unmergedWork } from "./worktrees/remove.ts";
+
+const ITEM_DIFF_BYTES = 200_000;
 
 export function createGitRunner(place: RunPlace): Runner<GitTask | WorktreeTask> {
   const { home, run, project, secrets } = place;
@@ -34,9 +37,15 @@ export function createGitRunner(place: RunPlace): Runner<GitTask | WorktreeTask>
     return { status: "succeeded", output: { text: name }, note: reused ? "reused" : undefined };
   }
 
-  async function finish(git: Git, task: WorktreeTask, { write }: AttemptContext): Promise<Outcome> {
+  async function finish(git: Git, task: WorktreeTask, { write, emit }: AttemptContext): Promise<Outcome> {
     const worktree = readRecord(home, run, task.item);
     if (!worktree) return { status: "succeeded" };
+    if (worktree.state === "ready") {
+      // Once the worktree is gone, this is the only record of what the item changed.
+      const diff = await workingTreeDiff(worktreeFolder(home, worktree.name), ITEM_DIFF_BYTES, worktree.base);
+      const files = splitDiff(diff).files.map(({ path, added, removed }) => ({ path, added, removed }));
+      if (files.length > 0) emit({ type: "agent", event: { type: "files-changed", files, diff } });
+    }
     return withRepositoryLock(worktree.repository, git.place.signal, async () => {
       if (task.action === "merge" && worktree.state === "ready")
         await mergeWorktree(git, home, worktree, task.cell.replace(/\.merge$/, ""));

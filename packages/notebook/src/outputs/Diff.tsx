@@ -1,7 +1,8 @@
-import { formatCount } from "@lanebook/engine";
+import { formatCount, splitDiff } from "@lanebook/engine";
 import { type ReactNode, useMemo } from "react";
 import { Fold } from "./Fold.tsx";
 import { InSteps } from "./InSteps.tsx";
+import { visible } from "./visible.ts";
 
 const OPEN_UP_TO_LINES = 400;
 const LINE_KINDS: Record<string, string> = { "+": "added", "-": "removed", "@": "hunk" };
@@ -9,32 +10,6 @@ const LINE_KINDS: Record<string, string> = { "+": "added", "-": "removed", "@": 
 export interface Change {
   added: number;
   removed: number;
-}
-
-interface FileDiff extends Change {
-  path: string;
-  /** What git says beside the hunks: a new file, a mode, a rename, binary content. */
-  remarks: string[];
-  lines: string[];
-}
-
-function splitDiff(diff: string): FileDiff[] {
-  return diff
-    .split(/(?<=\n)(?=diff --git )/)
-    .filter((part) => part.trim())
-    .map((part) => {
-      const all = part.replace(/\n$/, "").split("\n");
-      const firstHunk = all.findIndex((line) => line.startsWith("@@"));
-      const header = firstHunk < 0 ? all : all.slice(0, firstHunk);
-      const lines = all.slice(header.length);
-      return {
-        path: /^diff --git .* "?b\/(.*?)"?$/.exec(header[0] ?? "")?.[1] ?? "",
-        remarks: header.filter((line) => !/^(diff --git|index|---|\+\+\+|similarity) /.test(line)),
-        lines,
-        added: lines.filter((line) => line.startsWith("+")).length,
-        removed: lines.filter((line) => line.startsWith("-")).length,
-      };
-    });
 }
 
 export function sumChanges(changes: Change[]): Change {
@@ -59,7 +34,7 @@ export function DiffLines({ lines }: { lines: string[] }): ReactNode {
       <InSteps items={lines} step={1000} noun="line">
         {(line, index) => (
           <div key={index} className={LINE_KINDS[line.charAt(0)]}>
-            {line || " "}
+            {visible(line) || " "}
           </div>
         )}
       </InSteps>
@@ -69,12 +44,13 @@ export function DiffLines({ lines }: { lines: string[] }): ReactNode {
 
 /** Git's unified diff, folded under a count of its files and lines. */
 export function Diff({ diff, open }: { diff: string; open?: boolean }): ReactNode {
-  const files = useMemo(() => splitDiff(diff), [diff]);
+  const { files, note } = useMemo(() => splitDiff(diff), [diff]);
   const isShort = files.reduce((sum, { lines }) => sum + lines.length, 0) <= OPEN_UP_TO_LINES;
-  if (files.length === 0) return <div className="muted">No files have changed.</div>;
+  if (files.length === 0) return <div className="muted">{note ?? "No files have changed."}</div>;
   const summary = (
     <>
       {formatCount(files.length, "file")} changed <ChangeCount {...sumChanges(files)} />
+      {note && <span className="output-note warning">{note}</span>}
     </>
   );
   return (

@@ -1,6 +1,6 @@
 import "./outputs.css";
 import { isKind } from "@lanebook/document";
-import type { InstanceState, Key } from "@lanebook/engine";
+import { isWork, type InstanceState, type Key } from "@lanebook/engine";
 import { memo, type ReactNode } from "react";
 import { askingInside, shownChild, useChoices } from "../runs/choices.ts";
 import { Figures, type InstanceProps } from "../runs/Figures.tsx";
@@ -30,7 +30,7 @@ export const InstanceOutput = memo(function InstanceOutput({
   written,
 }: InstanceOutputProps) {
   const draw = (version: InstanceState): ReactNode =>
-    ["shell", "ai", "git", "approval"].includes(version.kind) ? (
+    isWork(version) ? (
       <WorkOutput key={version.key} run={run} instance={version} written={written} />
     ) : (
       <ContainerOutput key={version.key} run={run} instance={version} inDocument={inDocument && version === instance} />

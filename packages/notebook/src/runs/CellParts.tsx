@@ -7,6 +7,7 @@ import { useDocument, useDocumentState } from "../document/context.ts";
 import { InstanceOutput } from "../outputs/InstanceOutput.tsx";
 import { IconButton } from "../ui/Button.tsx";
 import { stopBackground, stopRun } from "./actions.ts";
+import { isEditedSince } from "./edited.ts";
 import { Figures, type InstanceProps } from "./Figures.tsx";
 import { useCellView, usePipelineRuns } from "./pipeline-runs.ts";
 import { useHoldings } from "./project.ts";
@@ -103,13 +104,22 @@ function ApprovalOutput({ run, instance }: InstanceProps): ReactNode {
     const text = pipeline.byId.get(instance.id)?.text ?? [];
     return text.every((part) => typeof part === "string") ? text.join("") : undefined;
   });
+  const edited = useDocumentState(({ pipeline }) => instance.status === "waiting" && isEditedSince(run, pipeline));
   return (
-    <InstanceOutput
-      key={`${run.state.id} ${instance.key}`}
-      run={run}
-      instance={instance}
-      inDocument
-      written={written}
-    />
+    <>
+      <InstanceOutput
+        key={`${run.state.id} ${instance.key}`}
+        run={run}
+        instance={instance}
+        inDocument
+        written={written}
+      />
+      {edited && (
+        <div className="output-note warning" role="alert">
+          The cells have been edited since this run began, and an answer carries it on with the earlier ones. To run
+          them as they are now, press Stop and then Resume.
+        </div>
+      )}
+    </>
   );
 }

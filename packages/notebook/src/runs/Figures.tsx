@@ -1,4 +1,5 @@
 import {
+  isWork,
   attemptCount,
   formatCost,
   formatDuration,
@@ -42,7 +43,6 @@ export function Figures(props: InstanceProps): ReactNode {
   const { kind, attempts, revision, status, reason } = instance;
   const result = shownResult(instance);
   const duration = useDuration(props);
-  const isWork = kind === "shell" || kind === "ai" || kind === "git";
   const parts = [
     result?.standIn && (result.standIn === "stub" ? "stubbed" : "replayed"),
     result?.cached && "cached",
@@ -50,7 +50,7 @@ export function Figures(props: InstanceProps): ReactNode {
     status === "skipped" && status,
     status === "blocked" && (reason?.by ? `blocked by ${run.state.instances.get(reason.by)?.id ?? reason.by}` : status),
     revision && `version ${revision}`,
-    isWork && attemptCount(instance) > 1 && `attempt ${attemptCount(instance)}`,
+    isWork(instance) && kind !== "approval" && attemptCount(instance) > 1 && `attempt ${attemptCount(instance)}`,
     kind !== "approval" && duration,
     costOf(props),
   ];

@@ -1,4 +1,4 @@
-import { formatCost, formatCount, runDurationMs } from "@lanebook/engine";
+import { isWork, formatCost, formatCount, runDurationMs } from "@lanebook/engine";
 import { ChevronDown, History, Play, RotateCw, SlidersHorizontal, Square } from "lucide-react";
 import { type ReactNode, useEffect, useMemo, useSyncExternalStore } from "react";
 import { runCommand, useCommands } from "../commands/registry.ts";
@@ -15,8 +15,6 @@ import { onRunChange, type TrackedRun, useRunChanges } from "./tracked.ts";
 import { useNow } from "./useNow.ts";
 import { tookPart } from "./views.ts";
 import { liveStatus, sentence, STATUS_WORDS } from "./wording.ts";
-
-const WORK_KINDS = new Set(["shell", "ai", "git", "approval"]);
 
 /** The top bar's part. While it is mounted, the document's runs are followed and the run commands are offered. */
 export function RunControls(): ReactNode {
@@ -83,7 +81,7 @@ function RunSummary({ run }: { run: TrackedRun }): ReactNode {
   const now = Math.max(useNow(going), state.updatedAt);
   const { pipeline } = doc.getState();
   const work = [...state.instances.values()].filter(
-    (instance) => WORK_KINDS.has(instance.kind) && !instance.replacedBy && tookPart(run, pipeline, instance),
+    (instance) => isWork(instance) && !instance.replacedBy && tookPart(run, pipeline, instance),
   );
 
   const status = liveStatus(state);

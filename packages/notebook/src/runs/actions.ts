@@ -65,9 +65,8 @@ export async function startRun(doc: OpenDocument, options: RunOptions): Promise<
     } else return false;
     return true;
   });
-  for (const { code, message } of started?.warnings.slice(0, 3) ?? []) {
-    if (code === "borrowed-result") toast.warning(sentence(message));
-  }
+  const untold = started?.warnings.filter(({ code }) => !diagnostics.some((inline) => inline.code === code)) ?? [];
+  for (const { message } of untold.slice(0, 3)) toast.warning(sentence(message));
   return started?.run;
 }
 

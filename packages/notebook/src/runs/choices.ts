@@ -7,8 +7,6 @@ const choices = new WeakMap<TrackedRun, Map<Key, Key | undefined>>();
 /** Counts choices, for what must be drawn again after one. */
 export const useChoices = create(() => 0);
 
-const MOST_PRESSING: CellStatus[] = ["waiting", "failed", "running"];
-
 export function choose(run: TrackedRun, container: Key, child: Key | undefined): void {
   choices.set(run, (choices.get(run) ?? new Map<Key, Key | undefined>()).set(container, child));
   useChoices.setState((count) => count + 1, true);
@@ -20,13 +18,14 @@ export function shownChild(run: TrackedRun, { key, kind }: InstanceState): Insta
   if (chosen?.listed) return chosen;
   const children = run.children(key);
   if (kind === "loop") return children.at(-1);
-  const asking = askingInside(run);
-  const pressing = (status: CellStatus): InstanceState | undefined =>
-    children.find((child) => (asking.has(child.key) ? "waiting" : child.status) === status);
-  return MOST_PRESSING.map(pressing).find(Boolean) ?? children[0];
+  // The oldest question stays on screen until it is answered, whichever items come to ask meanwhile.
+  const asking = [...askingInside(run)].map((at) => run.state.instances.get(at)).find((at) => at?.parent === key);
+  const withStatus = (status: CellStatus): InstanceState | undefined =>
+    children.find((child) => child.status === status);
+  return asking ?? withStatus("failed") ?? withStatus("running") ?? children[0];
 }
 
-/** The instances that have an open question, in themselves or anywhere inside. */
+/** The instances that have an open question, in themselves or anywhere inside, from the oldest. */
 export function askingInside({ state }: TrackedRun): Set<Key> {
   const keys = new Set<Key>();
   for (const asked of state.questions.values()) {

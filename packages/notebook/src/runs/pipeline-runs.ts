@@ -77,10 +77,13 @@ export class PipelineRuns {
         this.#askAfter(status === "running" ? RUN_PAUSE_MS : 0);
       }),
     ];
+    // A sub-pipeline may have been edited in another window.
+    addEventListener("focus", this.#ask);
     this.#following = true;
     this.#ask();
     return () => {
       this.#following = false;
+      removeEventListener("focus", this.#ask);
       for (const stop of stops) stop();
       clearTimeout(this.#timer);
       this.#holder.hold(new Set());

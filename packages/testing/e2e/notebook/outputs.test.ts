@@ -51,10 +51,15 @@ test("colours, progress bars and JSON are drawn, and markup in them stays text",
   await reaches("quiet", "succeeded");
 
   expect(await at("log").getByRole("log").textContent()).toBe(`red\nstill red green\n100%\n${markup}\nlink\n`);
-  const colourOf = (text) => at("log").getByText(text).evaluate((element) => getComputedStyle(element).color);
+  const colourOf = (text) =>
+    at("log")
+      .getByText(text)
+      .evaluate((element) => getComputedStyle(element).color);
   expect(await colourOf("still red")).toBe("rgb(198, 42, 47)");
   await shows("data", `id12345678901234567890title"${markup}"`);
-  await at("data").getByRole("button", { name: /^0.*1 key/ }).click();
+  await at("data")
+    .getByRole("button", { name: /^0.*1 key/ })
+    .click();
   await button("Copy ${data.output.labels[0].name}").waitFor();
   await screenshot("json");
   expect(await page.locator("[data-cell-output] :is(img, script, a:not([download]))").count()).toBe(0);
@@ -68,7 +73,10 @@ test("items are filtered, looked into and retried one at a time or together", as
       cell(
         "each",
         "migrate over=list.lines",
-        shell("fix", 'echo "$item" >> launches; echo "fixing $item"\ncase $item in *-7.ts|*-8.ts|*-59.ts) test -e mended;; esac'),
+        shell(
+          "fix",
+          'echo "$item" >> launches; echo "fixing $item"\ncase $item in *-7.ts|*-8.ts|*-59.ts) test -e mended;; esac',
+        ),
       ),
     ),
   });
@@ -122,4 +130,31 @@ test("a loop shows any of its rounds, and a sub-pipeline its cells and its quest
   await screenshot("rounds");
   await button("Approve").click();
   await reaches("sub", "succeeded");
+});
+
+test("each worktree item has its own question and diff, and a double click answers only one", async () => {
+  const source = pipeline(
+    shell("list", "echo a; echo b"),
+    cell(
+      "each",
+      "all over=list.lines worktree merge",
+      shell("write", 'echo "made $item" > "$item.txt"'),
+      cell("approval", "ok", "Keep $item?"),
+    ),
+  );
+  const project = createProject({ "p.md": source }, { git: true });
+  const { page, button, reaches, shows, screenshot } = await openNotebook(project, "p.md");
+  await button("Run all").click();
+  await button("2 waiting").waitFor();
+  await button("Approve").click();
+  await button("1 succeeded").waitFor();
+  await button("Approve").dispatchEvent("click", { detail: 2 });
+  expect(await button("Approve").isEnabled()).toBe(true);
+  await button("Approve").click();
+  await reaches("all", "succeeded");
+
+  await button("b").click();
+  await page.getByRole("button", { name: "1 file changed" }).click();
+  await shows("all", /b\.txt.*\+made b/s);
+  await screenshot("worktrees");
 });

@@ -1,5 +1,5 @@
 import { cell, createProject, isAlive, pipeline, shell, until } from "@lanebook/testing";
-import { openNotebook } from "@lanebook/testing/browser";
+import { openNotebook, startKernel } from "@lanebook/testing/browser";
 import { expect, test } from "vitest";
 
 test("a pipeline is run, fails, is fixed and resumed, and keeps what had finished", async () => {
@@ -184,6 +184,9 @@ test("a run that was parked in a terminal is answered here, and a commit asks be
   const project = createProject({ "p.md": source }, { git: true });
   expect((await project.report("run", "p.md")).status).toBe(3);
   const { page, button, reaches, shows, screenshot } = await openNotebook(project, "p.md");
+  await reaches("ok", "waiting");
+  project.write("p.md", source.replace("Save", "Save it"));
+  await shows("ok", "edited since this run began");
   await button("Reject").click();
   await shows("ok", "Rejected by");
   await reaches("save", "blocked");
@@ -226,4 +229,33 @@ test("a background cell lives until it is stopped, and an interactive one has a 
   await page.locator("[data-run-status=succeeded]").waitFor();
   await button("Stop").click();
   await until(() => !pids().some(isAlive));
+});
+
+test("a run outlives its tab, and reads as interrupted once a killed kernel is back", async () => {
+  const project = createProject();
+  const [first, second] = [project.gate("first"), project.gate("second")];
+  project.write("p.md", pipeline(shell("first", `${first.script}\necho unseen`), shell("second", second.script)));
+  const { page, context, kernel, button, reaches, shows, screenshot } = await openNotebook(project, "p.md");
+  await button("Run all").click();
+  await first.reached();
+  const address = page.url();
+  await page.goto("about:blank");
+  first.release();
+  await second.reached();
+  await page.goto(address);
+  await shows("first", "unseen");
+  await reaches("second", "running");
+
+  await kernel.process.kill("SIGKILL");
+  await page.locator("[data-connection=disconnected]").waitFor();
+  await screenshot("disconnected");
+  const restarted = await startKernel(project, "p.md", kernel.port);
+  await page.locator("[data-connection=locked]").waitFor();
+  await context.request.get(restarted.url);
+  await reaches("second", "interrupted");
+  await screenshot("interrupted");
+  second.release();
+  await button("Resume").click();
+  await reaches("second", "succeeded");
+  expect(first.launches).toBe(1);
 });

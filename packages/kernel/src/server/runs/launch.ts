@@ -1,7 +1,7 @@
 import { relative } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { positionAt } from "@lanebook/document";
-import { type Estimate, formatCost, type RunSettings, type RunState } from "@lanebook/engine";
+import { isWork, type Estimate, formatCost, type RunSettings, type RunState } from "@lanebook/engine";
 import { HTTPException } from "hono/http-exception";
 import { readDocument } from "../../project/read.ts";
 import { refusal } from "../../project/refusal.ts";
@@ -92,7 +92,7 @@ export async function launchResume(kernel: Kernel, request: ResumeRequest, sourc
   await releaseRerun(kernel, path, prepared);
   const repeats = prepared
     .plan()
-    .cells.filter(({ action, kind }) => action === "run" && ["shell", "ai", "git", "approval"].includes(kind))
+    .cells.filter((cell) => cell.action === "run" && isWork(cell))
     .map(({ key }) => key);
   const started = unlessShown(path, source) ?? kernel.runs.start(prepared, selection.only !== undefined);
   const launch = launched(kernel, prepared, started);

@@ -1,7 +1,7 @@
-import { userInfo } from "node:os";
 import { upgradeWebSocket } from "@hono/node-server";
 import { Hono } from "hono";
 import * as z from "zod/mini";
+import { signed } from "../../runs/person.ts";
 import type { RunMessage } from "../../runs/requests.ts";
 import type { Kernel } from "../kernel.ts";
 import { jsonBody, query } from "../validation.ts";
@@ -38,8 +38,7 @@ export const runRoutes = (kernel: Kernel) => {
     })
     .post("/:run/answer", jsonBody(reply), async (c) => {
       const { question, ...given } = c.req.valid("json");
-      const answer = { ...given, by: userInfo().username, at: Date.now() };
-      return c.json(await send(c.req.param("run"), { type: "answer", question, answer }));
+      return c.json(await send(c.req.param("run"), { type: "answer", question, answer: signed(given) }));
     })
     .post("/:run/cancel", async (c) => c.json(await send(c.req.param("run"), { type: "cancel" })))
     .post("/:run/release", async (c) => {

@@ -1,4 +1,4 @@
-import type { CellStatus, InstanceState } from "@lanebook/engine";
+import type { AgentEvent, CellStatus, InstanceState } from "@lanebook/engine";
 import { RotateCw } from "lucide-react";
 import type { ReactNode } from "react";
 import { resumeRun } from "../../runs/actions.ts";
@@ -8,13 +8,15 @@ import { IconButton } from "../../ui/Button.tsx";
 import { StatusIcon } from "../../ui/StatusIcon.tsx";
 import { ChangeCount, sumChanges } from "../Diff.tsx";
 
-/** What the AI cells of an item changed, in the order in which they did. */
-export function changesIn(run: TrackedRun, item: InstanceState) {
-  return run
-    .descendants(item.key)
-    .flatMap(({ attempts }) =>
-      attempts.flatMap(({ activity }) => activity.findLast((event) => event.type === "files-changed") ?? []),
-    );
+type Changes = Extract<AgentEvent, { type: "files-changed" }>;
+
+/** All that an item changed in its worktree, once that is merged or closed. Until then, what each AI cell changed. */
+export function changesIn(run: TrackedRun, item: InstanceState): Changes[] {
+  const changesOf = ({ attempts }: InstanceState): Changes[] =>
+    attempts.flatMap(({ activity }) => activity.findLast((event) => event.type === "files-changed") ?? []);
+  const lastStep = run.children(item.key).at(-1);
+  const whole = lastStep?.kind === "git" ? changesOf(lastStep).slice(-1) : [];
+  return whole.length > 0 ? whole : run.descendants(item.key).flatMap(changesOf);
 }
 
 export const labelOf = ({ title, position }: InstanceState): string => title || `Item ${position + 1}`;

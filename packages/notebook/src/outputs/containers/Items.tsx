@@ -49,7 +49,6 @@ function ItemTable({
   shown,
   items,
 }: InstanceProps & { shown?: Key; items: InstanceState[] }): ReactNode {
-  const scroller = useRef<HTMLDivElement>(null);
   const [wanted, setWanted] = useState<CellStatus>();
   const [search, setSearch] = useState("");
 
@@ -61,7 +60,8 @@ function ItemTable({
   const rows = items.filter(
     (item) => (!wanted || statusOf(item) === wanted) && (!text || labelOf(item).toLowerCase().includes(text)),
   );
-  const view = useRowWindow(scroller, rows.length, ROW_HEIGHT);
+  const isPlain =
+    items[0] && !run.descendants(items[0].key).some(({ kind }) => kind === "ai" || kind === "git") && !instance.costUsd;
   const failed = counts.get("failed") ?? 0;
   const current = run.state.instances.get(shown ?? "");
   const diff =
@@ -103,7 +103,7 @@ function ItemTable({
         )}
       </div>
       <div
-        className={classes("items-table", !instance.costUsd && !instance.costIncomplete && "free")}
+        className={classes("items-table", isPlain && "plain")}
         role="table"
         aria-label="Items"
         aria-rowcount={rows.length + 1}
@@ -115,24 +115,19 @@ function ItemTable({
             </span>
           ))}
         </div>
-        <div ref={scroller} className="items-rows" role="rowgroup">
-          <div style={view.trackStyle}>
-            <div style={view.rowsStyle}>
-              {rows.slice(view.first, view.end).map((item, index) => (
-                <ItemRow
-                  key={item.key}
-                  run={run}
-                  instance={item}
-                  status={statusOf(item)}
-                  row={view.first + index}
-                  shown={item.key === shown}
-                  onChoose={() => choose(run, instance.key, item.key)}
-                />
-              ))}
-            </div>
-          </div>
-          {rows.length === 0 && <div className="items-none">No item matches.</div>}
-        </div>
+        <VirtualRows items={rows}>
+          {(item, row) => (
+            <ItemRow
+              key={item.key}
+              run={run}
+              instance={item}
+              status={statusOf(item)}
+              row={row}
+              shown={item.key === shown}
+              onChoose={() => choose(run, instance.key, item.key)}
+            />
+          )}
+        </VirtualRows>
       </div>
       <Projection instance={instance} />
       {current && (
@@ -141,6 +136,26 @@ function ItemTable({
         </div>
       )}
       {diff && <Diff key={shown} diff={diff} />}
+    </div>
+  );
+}
+
+/** A component of its own, so that scrolling does not filter and count the items again. */
+function VirtualRows({
+  items,
+  children,
+}: {
+  items: InstanceState[];
+  children: (item: InstanceState, row: number) => ReactNode;
+}): ReactNode {
+  const scroller = useRef<HTMLDivElement>(null);
+  const { first, end, trackStyle, rowsStyle } = useRowWindow(scroller, items.length, ROW_HEIGHT);
+  return (
+    <div ref={scroller} className="items-rows" role="rowgroup">
+      <div style={trackStyle}>
+        <div style={rowsStyle}>{items.slice(first, end).map((item, index) => children(item, first + index))}</div>
+      </div>
+      {items.length === 0 && <div className="items-none">No item matches.</div>}
     </div>
   );
 }

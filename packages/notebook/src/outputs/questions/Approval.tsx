@@ -4,6 +4,7 @@ import { Markdown } from "../../prose/index.ts";
 import { Button } from "../../ui/Button.tsx";
 import { TextArea } from "../../ui/Field.tsx";
 import { Diff } from "../Diff.tsx";
+import { QuestionBox } from "./QuestionBox.tsx";
 import { type QuestionProps, useReply } from "./useReply.ts";
 
 interface ApprovalProps extends QuestionProps<Extract<Question, { kind: "approval" }>> {
@@ -18,7 +19,7 @@ export function Approval({ run, id, question, expiresAt, written }: ApprovalProp
   const [note, setNote] = useState("");
   const [choice, setChoice] = useState<string>();
   return (
-    <fieldset className="question" aria-label="Approval" disabled={sent}>
+    <QuestionBox label="Approval" sent={sent}>
       {text.trim() !== written?.trim() && <Markdown source={text} className="question-text" />}
       {diff !== undefined && <Diff diff={diff} open />}
       {choices && (
@@ -61,6 +62,6 @@ export function Approval({ run, id, question, expiresAt, written }: ApprovalProp
       {expiresAt !== undefined && (
         <div className="muted">With no answer, it fails at {new Date(expiresAt).toLocaleString()}.</div>
       )}
-    </fieldset>
+    </QuestionBox>
   );
 }

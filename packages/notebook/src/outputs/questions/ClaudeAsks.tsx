@@ -3,6 +3,8 @@ import { type ReactNode, useState } from "react";
 import { Button } from "../../ui/Button.tsx";
 import { Input } from "../../ui/Field.tsx";
 import { ToolInput } from "../agent/ToolInput.tsx";
+import { visible } from "../visible.ts";
+import { QuestionBox } from "./QuestionBox.tsx";
 import { type QuestionProps, useReply } from "./useReply.ts";
 
 const VERBS: Record<string, string> = { Bash: "run", Write: "write", Edit: "edit", Read: "read", WebFetch: "fetch" };
@@ -13,10 +15,10 @@ export function Permission({ run, id, question }: QuestionProps<Extract<Question
   const { sent, send } = useReply(run, id);
   const [note, setNote] = useState("");
   return (
-    <fieldset className="question" aria-label="Permission" disabled={sent}>
+    <QuestionBox label="Permission" sent={sent}>
       <div className="question-text">
         {agent ? "A subagent" : "Claude"} asks to {VERBS[tool] ?? `use ${tool}`}{" "}
-        <code className="question-subject">{summary}</code>
+        <code className="question-subject">{visible(summary)}</code>
       </div>
       <ToolInput input={input} shown={summary} />
       <div className="question-actions">
@@ -31,7 +33,7 @@ export function Permission({ run, id, question }: QuestionProps<Extract<Question
           Allow
         </Button>
       </div>
-    </fieldset>
+    </QuestionBox>
   );
 }
 
@@ -50,7 +52,7 @@ export function Questions({ run, id, question }: QuestionProps<Extract<Question,
     return [text, [...labels, own.trim()].filter(Boolean).join(", ")] as const;
   });
   return (
-    <fieldset className="question" aria-label="Questions from Claude" disabled={sent}>
+    <QuestionBox label="Questions from Claude" sent={sent}>
       {question.questions.map(({ question: text, options, multiple }, index) => {
         const draft = drafts[index] ?? BLANK;
         const change = (part: Partial<Draft>): void =>
@@ -94,6 +96,6 @@ export function Questions({ run, id, question }: QuestionProps<Extract<Question,
           Answer
         </Button>
       </div>
-    </fieldset>
+    </QuestionBox>
   );
 }
