@@ -51,7 +51,7 @@ export function Figures(props: InstanceProps): ReactNode {
     status === "blocked" && (reason?.by ? `blocked by ${run.state.instances.get(reason.by)?.id ?? reason.by}` : status),
     revision && `version ${revision}`,
     isWork(instance) && kind !== "approval" && attemptCount(instance) > 1 && `attempt ${attemptCount(instance)}`,
-    kind !== "approval" && duration,
+    kind !== "approval" && status !== "interrupted" && duration,
     costOf(props),
   ];
   return (

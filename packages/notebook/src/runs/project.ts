@@ -3,7 +3,7 @@ import type { Holdings, ProjectRun } from "@lanebook/kernel/server";
 import { useEffect } from "react";
 import { create } from "zustand";
 import { api, onResync, refresher, subscribe, unwrap } from "../api/index.ts";
-import { onRunChange, RunHolder } from "./tracked.ts";
+import { onRunChange, RunHolder, type TrackedRun, trackedRun } from "./tracked.ts";
 import { liveStatus } from "./wording.ts";
 
 export const useHoldings = create<Holdings>(() => ({ lingering: [], terminals: [] }));
@@ -28,14 +28,19 @@ subscribe("run", ({ summary }) => {
   if (summary.status === "running") going.add(summary.id);
   else noteLastRun(summary);
   holder.hold(going);
+  const run = trackedRun(summary.id);
+  // A resumed run that is still catching up would read as ended.
+  if (run && run.state.seq >= summary.seq) noteProgress(run);
 });
 
-onRunChange(({ file, state }) => {
+onRunChange(noteProgress);
+
+function noteProgress({ file, state }: TrackedRun): void {
   if (!going.has(state.id)) return;
   noteLastRun({ file, id: state.id, status: liveStatus(state), startedAt: state.sittings[0]?.startedAt ?? 0 });
   if (state.status !== "running") going.delete(state.id);
   holder.hold(going);
-});
+}
 
 const readGoing = refresher(async () => {
   const answer = await unwrap(api.runs.going.$get());

@@ -20,8 +20,9 @@ export function liveStatus({ status, questions }: RunState): RunStatus {
 
 /** The kernel's messages start in lower case, to follow a cell's id. One that starts with an id stays as it is. */
 export function sentence(message: string): string {
-  const startsWithWord =
-    /^(the|it|its|a|an|this|there|no|not|run|exited|timed|rejected|cancelled|needs|ended)\b(?!-)/.test(message);
+  const startsWithWord = /^(the|it|its|this|there|no|not|run|exited|timed|rejected|cancelled|needs|ended)\b(?!-)/.test(
+    message,
+  );
   return startsWithWord ? message.charAt(0).toUpperCase() + message.slice(1) : message;
 }
 
