@@ -40,16 +40,17 @@ async function dispatch(args: string[]): Promise<Ending> {
 /** The store's errors are for the person to put right. Its class is not imported, to keep this chunk small. */
 function refusalFor(error: unknown): Refusal | undefined {
   if (!(error instanceof Error) || error.name !== "StoreError") return undefined;
-  const { code, message, fix } = error as StoreError;
-  return refuse(code, message, fix);
+  const { code, message, fix, run } = error as StoreError;
+  return refuse(code, message, run === undefined ? fix : `${fix} Then carry on with: lanebook resume ${run}`);
 }
 
 async function main(args: string[]): Promise<number> {
   let status: number = EXIT.nothingRan;
   const outcome = await dispatch(args).catch((error: unknown) => {
     const refusal = refusalFor(error);
+    // Status 2 promises that nothing ran.
+    if (!refusal || (error as StoreError).run !== undefined) status = EXIT.failed;
     if (refusal) return refusal;
-    status = EXIT.failed;
     const detail = error instanceof Error ? (error.stack ?? error.message) : String(error);
     return refuse("internal", detail, "This is a fault in Lanebook. Please report it, with this message.");
   });

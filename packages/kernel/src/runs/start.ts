@@ -5,6 +5,7 @@ import { MARKDOWN_EXTENSION } from "../project/find.ts";
 import { readDocument } from "../project/read.ts";
 import { refusal } from "../project/refusal.ts";
 import { findProject } from "../project/root.ts";
+import { StoreError } from "../store/errors.ts";
 import type { Store } from "../store/store.ts";
 import { type Checked, checkSitting } from "./prepare.ts";
 import { readRun } from "./read.ts";
@@ -191,6 +192,7 @@ function live(store: Store, checked: Checked, host: RunHost): LiveRun {
     }
     return latest;
   });
+  done.catch((error: unknown) => error instanceof StoreError && (error.run = sitting.state.id));
   return {
     get state() {
       return current.state;

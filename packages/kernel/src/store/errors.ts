@@ -1,6 +1,8 @@
 /** The store cannot be used, for a reason that a person can put right. */
 export class StoreError extends Error {
   override readonly name = "StoreError";
+  /** The run that it cut short, if one was going. */
+  run?: string;
 
   constructor(
     readonly code: "needs-rebuild" | "damaged" | "newer" | "unwritable" | "busy" | "lost-run",
