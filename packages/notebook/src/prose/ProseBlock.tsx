@@ -26,7 +26,7 @@ interface ProseBlockProps {
 /** A run of prose: plain markup, and an editor that looks the same while it has the focus. */
 export function ProseBlock({ blockKey, text, focus }: ProseBlockProps): ReactNode {
   const doc = useDocument();
-  const [fence, setFence] = useState<{ top: number; offset: number }>();
+  const [fence, setFence] = useState<{ top: number; code: Element }>();
   const still = <StaticProse text={text} />;
 
   function onClick(event: MouseEvent<HTMLElement>): void {
@@ -51,8 +51,8 @@ export function ProseBlock({ blockKey, text, focus }: ProseBlockProps): ReactNod
     const target = event.target as Element;
     if (target.closest("button")) return;
     const code = target.closest<HTMLElement>(".markdown-code");
-    const offset = code ? runnableFenceAt(code, text) : undefined;
-    setFence(code && offset !== undefined ? { top: code.offsetTop, offset } : undefined);
+    if (!code || runnableFenceAt(code, text) === undefined) return setFence(undefined);
+    setFence({ top: code.getBoundingClientRect().top - event.currentTarget.getBoundingClientRect().top, code });
   }
 
   return (
@@ -75,7 +75,9 @@ export function ProseBlock({ blockKey, text, focus }: ProseBlockProps): ReactNod
           style={{ top: fence.top }}
           onClick={() => {
             setFence(undefined);
-            fenceToCell(doc, blockKey, fence.offset);
+            // The text may have changed since the offer was made.
+            const offset = runnableFenceAt(fence.code, doc.place(blockKey)?.node.text ?? "");
+            if (offset !== undefined) fenceToCell(doc, blockKey, offset);
           }}
         >
           Make it a cell
@@ -107,15 +109,23 @@ function Editable({ fallback, ...props }: EditableProps): ReactNode {
   const module = editing.use();
   if (module) return <module.ProseEditor {...props} />;
 
-  function keep(event: KeyboardEvent): void {
-    if (event.ctrlKey || event.metaKey || !/^(?:.|Enter|Backspace|Delete)$/u.test(event.key)) return;
+  function keepKey(event: KeyboardEvent): void {
+    if (event.nativeEvent.isComposing || !/^(?:Enter|Backspace|Delete)$/.test(event.key)) return;
     event.preventDefault();
     earlyKeys.push(event.key);
   }
+  // A field has the keyboard meanwhile, since letters of most scripts arrive as input and not as keys.
   return (
-    <div data-own-keys role="presentation" tabIndex={-1} ref={takeFocus} onKeyDown={keep}>
+    <>
       {fallback}
-    </div>
+      <input
+        className="early-keys"
+        aria-label="Text"
+        ref={takeFocus}
+        onKeyDown={keepKey}
+        onBeforeInput={({ data }) => earlyKeys.push(...data)}
+      />
+    </>
   );
 }
 

@@ -197,6 +197,14 @@ test("nothing moves when prose becomes editable, and its controls work by mouse"
   );
 });
 
+test("a fence inside a numbered step can become a cell", async () => {
+  const project = createProject({ "a.md": "> ```sh\n> quoted\n> ```\n\n1. Build\n\n   ```sh\n   make\n   ```\n" });
+  const { page, cell } = await openNotebook(project, "a.md");
+  await page.getByText("make", { exact: true }).hover();
+  await page.getByRole("button", { name: "Make it a cell" }).click();
+  await cell("shell").getByText("make").waitFor();
+});
+
 test("a slash on an empty line puts a cell there", async () => {
   const project = createProject({ "a.md": "one\n\ntwo\n" });
   const { page } = await openNotebook(project, "a.md");
@@ -215,7 +223,7 @@ test("keys pressed before the editor has loaded are kept", async () => {
   await page.route("**/ProseEditor*", (route) => held.then(() => route.continue()));
   await page.reload();
   await clickAt(page, "one|");
-  await keys(page, " add");
+  await keys(page, " add 字s{Backspace}");
   release();
-  await fileBecomes(project, "a.md", "one add two\n");
+  await fileBecomes(project, "a.md", "one add 字 two\n");
 });

@@ -13,6 +13,7 @@ export async function clickAt(page: Page, spot: string): Promise<void> {
           const at = node.nodeValue!.indexOf(before! + after);
           if (at < 0) continue;
           node.parentElement!.scrollIntoView({ block: "center" });
+          if (document.fonts.status === "loading") return undefined;
           const letter = new Range();
           const from = at + Math.max(0, before!.length - 1);
           letter.setStart(node, from);
