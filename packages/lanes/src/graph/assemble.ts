@@ -47,7 +47,8 @@ export function assemble(top: Step[]): WorkflowGraph {
     });
     let place = tails.size === 0 ? 0 : lowest([...carriesOn.map((source) => source.place), ...returnsTo]);
     if (place === undefined) {
-      const parent = lanes[lowest(sources.map((source) => source.place)) ?? 0]?.id;
+      const origins = sources.map((source) => places.get(source.edge.via ?? "") ?? source.place);
+      const parent = lanes[lowest(origins) ?? 0]?.id;
       place = lanes.push({ id: `lane:${id}`, title: step.node.title, parent }) - 1;
     }
     places.set(id, place);

@@ -74,13 +74,9 @@ export function stepsOfRun({
     const shown = new Set(
       INTEREST.flatMap((status) => items.filter((item) => item.status === status)).slice(0, itemLanes - 1),
     );
-    return [
-      ...items.filter((item) => shown.has(item)).map(stepOf),
-      summaryOf(
-        each,
-        items.filter((item) => !shown.has(item)),
-      ),
-    ];
+    // The summary comes first, where it stays put while the others come and go.
+    const folded = items.filter((item) => !shown.has(item));
+    return [summaryOf(each, folded), ...items.filter((item) => shown.has(item)).map(stepOf)];
   };
 
   const stepsIn = (parent?: InstanceState): Step[] => {

@@ -60,7 +60,7 @@ test("items are lanes, and many are folded into one but for those that failed", 
     return buildWorkflowGraph({ run: rig.finishAll(({ key }) => (key === "all[1]/work" ? false : "")).state });
   };
   expect(lanesOf(fanOut(2))).toEqual(["all after", "all[0] all[0]/work", "all[1] all[1]/work"]);
-  expect(lanesOf(fanOut(50))).toEqual(["all after", "all[1] all[1]/work", "all[*]"]);
+  expect(lanesOf(fanOut(50))).toEqual(["all after", "all[*]", "all[1] all[1]/work"]);
   expect(fanOut(50).nodes.find(({ kind }) => kind === "items").detail).toBe("49 succeeded");
 });
 
@@ -74,6 +74,29 @@ test("a timeline shows each attempt, and the critical path", () => {
     "succeeded",
     "succeeded",
   ]);
+});
+
+test("results are drawn over a document that has changed since", () => {
+  const text = `each all over="[7, 8]"\n  shell work\nshell after`;
+  const { state } = run(text).finishAll();
+  const resultOf = (id) =>
+    state.instances.has(id) ? { run: state, instance: state.instances.get(id), unrolled: true } : undefined;
+  const graph = buildWorkflowGraph({ pipeline: parsePipeline(outline(`${text}\nshell typed`)), resultOf });
+  expect(lanesOf(graph)).toEqual(["all after typed", "all[7] all[7]/work", "all[8] all[8]/work"]);
+  expect(graph.nodes.slice(-2).map(({ status }) => status)).toEqual(["succeeded", undefined]);
+});
+
+test("subagents hang under their cell in a lane each, and a lane names its worker", () => {
+  const { state } = run("ai review\nshell beside needs=none\nshell after needs=review").finishAll();
+  const started = (id, agent) => ({ type: "subagent-started", id, agent, description: id, at: 1 });
+  const [attempt] = state.instances.get("review").attempts;
+  Object.assign(attempt, { worker: "gpu-1", activity: [started("a"), started("b"), started("deep", "a")] });
+  const { nodes, lanes } = layoutFlow(buildWorkflowGraph({ run: state, compact: true }));
+  const column = [...nodes].filter(([id]) => id !== "beside").sort(([, a], [, b]) => a.y - b.y);
+  expect(column.map(([id]) => id)).toEqual(["review", "review:a", "review:deep", "review:b", "after"]);
+  expect(column.slice(1).filter(([, box], above) => overlap(box, column[above][1]))).toEqual([]);
+  expect(lanes.size).toBe(5);
+  expect(lanes.get("main").title).toBe("main · gpu-1");
 });
 
 test("titles stay text in SVG and Mermaid", () => {

@@ -141,7 +141,7 @@ export function layoutFlow(whole: WorkflowGraph, least?: ReadonlyMap<string, num
   const tops: number[] = [];
   let y: number = margin + LIP - rowGap;
   for (let row = 0; row < heights.length; row++) {
-    tops[row] = y += rowGap + (titledRows.has(row) ? laneHeader - LIP : 0);
+    tops[row] = y += rowGap + (titledRows.has(row) ? laneHeader - (row === 0 ? LIP : 0) : 0);
     y += heights[row] ?? 0;
   }
   const below = (row: number): number => (tops[row] ?? 0) + (heights[row] ?? 0);
@@ -189,7 +189,7 @@ export function layoutFlow(whole: WorkflowGraph, least?: ReadonlyMap<string, num
     else if (nextInLane.get(edge.from) === edge.to) routes.set(edge, [start, end]);
     else if (laneOf.get(edge.from)?.last.id === edge.from || leaving === arriving) routes.set(edge, across(arriving));
     else if (laneOf.get(edge.to)?.first.id === edge.to) routes.set(edge, across(leaving));
-    else routes.set(edge, alongside(source, target, leaving, arriving));
+    else routes.set(edge, intoSide(source, target, leaving));
   }
   for (const repeat of graph.repeats) {
     const [source, target] = [nodes.get(repeat.from), nodes.get(repeat.to)];
@@ -205,6 +205,21 @@ export function layoutFlow(whole: WorkflowGraph, least?: ReadonlyMap<string, num
   }
 
   return { width: left(columns) - laneGap + margin, height, lanes, nodes, routes };
+}
+
+/** Past the nodes above the target, down the gap beside its lane. */
+function intoSide(source: Box, target: Box, leaving: number): Point[] {
+  const [middle, level] = [source.x + source.width / 2, target.y + target.height / 2];
+  const reach = FLOW.padding + FLOW.laneGap / 2;
+  const [gap, side] =
+    source.x < target.x ? [target.x - reach, target.x] : [target.x + target.width + reach, target.x + target.width];
+  return [
+    [middle, source.y + source.height],
+    [middle, leaving],
+    [gap, leaving],
+    [gap, level],
+    [side, level],
+  ];
 }
 
 /** Down the gap to the right of the source's lane, where no node is. */

@@ -16,7 +16,7 @@ export function routeBetween(source: Box, target: Box): Point[] {
 /** The arrowhead at the end of a route, as an SVG path. */
 export function tipOf(route: Point[]): string {
   const [[fromX, fromY] = [0, 0], [x, y] = [0, 0]] = route.slice(-2);
-  return Math.abs(x - fromX) > Math.abs(y - fromY) ? `M${x} ${y}l-5-3v6z` : `M${x} ${y}l-3-5h6z`;
+  return Math.abs(x - fromX) > Math.abs(y - fromY) ? `M${x} ${y}l${x > fromX ? -5 : 5}-3v6z` : `M${x} ${y}l-3-5h6z`;
 }
 
 /** An SVG path through the points, with rounded corners. */

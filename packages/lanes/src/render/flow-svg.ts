@@ -1,5 +1,6 @@
 import type { CellStatus } from "@lanebook/engine";
 import type { GraphEdge, GraphNode, WorkflowGraph } from "../graph/model.ts";
+import { asidesOf } from "../layout/asides.ts";
 import { type Box, isPill, layoutFlow, type Point } from "../layout/flow.ts";
 import { pathThrough, tipOf } from "../layout/routes.ts";
 import { element, INK, KIND_COLOURS, label, picture, STATUS_COLOURS, tooltip } from "./markup.ts";
@@ -74,7 +75,10 @@ export function flowSvg(graph: WorkflowGraph): string {
     return element("g", { "data-lane": id }, element("rect", { ...box, rx: 10, fill: INK.lane }) + name);
   });
   const followed = new Set(graph.edges.filter(({ kind }) => kind !== "data").map(({ from, to }) => `${from} ${to}`));
-  const edges = graph.edges.filter(({ kind, from, to }) => kind !== "data" || !followed.has(`${from} ${to}`));
+  const asides = asidesOf(graph);
+  const edges = graph.edges.filter((edge) =>
+    edge.kind === "data" ? !followed.has(`${edge.from} ${edge.to}`) : !asides.has(edge),
+  );
   return picture(width, height, [
     ...bands,
     ...edges.map((edge) => drawLine(routes.get(edge), strokeOf(edge))),
