@@ -10,7 +10,7 @@ import { condaPeer } from "../peers.mjs";
 const proseBefore = (index) => (index % 5 === 0 ? [`Step ${index} prints **one** line, as \`echo\` does.`] : []);
 
 /** Resolves once the server has printed its address. */
-function serve([program, ...args], cwd, env) {
+export function serve([program, ...args], cwd, env) {
   const child = spawn(program, args, { cwd, env, stdio: ["ignore", "pipe", "pipe"] });
   const exited = once(child, "exit");
   const kill = () => child.kill();
