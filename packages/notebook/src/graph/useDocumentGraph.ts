@@ -1,4 +1,5 @@
-import type { CellId, Pipeline } from "@lanebook/document";
+import { type Cell, type CellId, parsePipeline, type Pipeline } from "@lanebook/document";
+import type { RunState } from "@lanebook/engine";
 import { buildWorkflowGraph, type CellResult, type GraphNode, type WorkflowGraph } from "@lanebook/lanes";
 import { useCallback, useState, useSyncExternalStore } from "react";
 import { useDocumentState } from "../document/context.ts";
@@ -9,24 +10,13 @@ import type { CellView } from "../runs/views.ts";
 import type { Traits } from "./flow/elements.ts";
 import { useCalled } from "./useCalled.ts";
 import { usePaced } from "./usePaced.ts";
+import { useSettledPipeline } from "./settled.ts";
 
 export interface DocumentGraph {
   graph: WorkflowGraph;
   traitsOf: (node: GraphNode) => Traits;
   /** Opens or closes a sub-pipeline, or the items or rounds of a container. */
   toggle: (node: GraphNode) => void;
-}
-
-/** With one of these, half of a fence has been typed, and the cells below it are not what the person means. */
-const HALF_TYPED = new Set(["unclosed-cell", "unclosed-code", "unclosed-frontmatter", "equal-fences"]);
-
-/** The last state of the document in which its cells could be told apart. */
-function useSettledPipeline(): Pipeline {
-  const pipeline = useDocumentState((state) => state.pipeline);
-  const [settled, setSettled] = useState(pipeline);
-  const isHalfTyped = ({ diagnostics }: Pipeline): boolean => diagnostics.some(({ code }) => HALF_TYPED.has(code));
-  if (pipeline !== settled && (!isHalfTyped(pipeline) || isHalfTyped(settled))) setSettled(pipeline);
-  return settled;
 }
 
 function problemsByCell({ diagnostics, byId }: Pipeline): Map<CellId, string> {
@@ -42,9 +32,26 @@ function problemsByCell({ diagnostics, byId }: Pipeline): Map<CellId, string> {
   return problems;
 }
 
-/** Whether a run has made anything inside the cell, and the cell has not been changed since. */
-const hasInside = (view: CellView | undefined): boolean =>
-  view?.instance !== undefined && view.instance.attempts.length > 0 && view.stale === undefined;
+const ranPipelines = new WeakMap<RunState, Pipeline>();
+
+function pipelineOf(run: RunState): Pipeline {
+  const [source = "", known] = [run.sources[run.path], ranPipelines.get(run)];
+  const pipeline = known?.source === source ? known : parsePipeline(source);
+  ranPipelines.set(run, pipeline);
+  return pipeline;
+}
+
+const shapeOf = ({ options, children }: Cell): unknown => [
+  options.src,
+  children.map((child) => [child.id, child.title, child.edges, shapeOf(child)]),
+];
+
+/** Whether a run has made anything inside the cell, and drawing that would hide no cell or edge that is newer. */
+function hasInside(cell: Cell | undefined, { run, instance }: Partial<CellView> = {}): boolean {
+  if (!cell || !run || !instance?.attempts.length) return false;
+  const ran = pipelineOf(run.state).byId.get(cell.id);
+  return ran !== undefined && JSON.stringify(shapeOf(ran)) === JSON.stringify(shapeOf(cell));
+}
 
 const REPEATS: Partial<Record<GraphNode["kind"], string>> = { each: "items", loop: "rounds" };
 
@@ -66,13 +73,11 @@ export function useDocumentGraph(): DocumentGraph {
 
   const drawn = usePaced(
     useCallback(() => {
-      const isUnrolled = (id: CellId): boolean => {
+      const canUnroll = (id: CellId): boolean => hasInside(pipeline.byId.get(id), views.get(id));
+      function isUnrolled(id: CellId): boolean {
         const { kind = "shell" } = pipeline.byId.get(id) ?? {};
-        return (
-          hasInside(views.get(id)) &&
-          (kind === "pipeline" ? toggled.includes(id) : kind in REPEATS && !toggled.includes(id))
-        );
-      };
+        return (kind === "pipeline" ? toggled.includes(id) : kind in REPEATS && !toggled.includes(id)) && canUnroll(id);
+      }
       function resultOf(id: CellId): CellResult | undefined {
         const { run, instance } = views.get(id) ?? {};
         return run && instance && { run: run.state, instance, unrolled: isUnrolled(id) };
@@ -89,7 +94,7 @@ export function useDocumentGraph(): DocumentGraph {
             open: Boolean(opens),
             toggle: opens ? "Collapse the sub-pipeline" : "Expand the sub-pipeline",
           };
-        if (!editable || !(kind in REPEATS) || !hasInside(views.get(id))) return { ...own };
+        if (!editable || !(kind in REPEATS) || !canUnroll(id)) return { ...own };
         return {
           ...own,
           open: isUnrolled(id),

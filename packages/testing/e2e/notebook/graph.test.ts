@@ -113,7 +113,7 @@ test("the keyboard does the same, each edit is one undo, and dragged positions s
   await page.getByRole("dialog").waitFor();
   await page.keyboard.press("Escape");
   await expect.poll(() => graph.locator("[data-lane]").count()).toBe(1);
-  const left = async () => Math.round((await node("d").boundingBox()).x);
+  const left = () => node("d").evaluate(({ parentElement }) => new DOMMatrix(parentElement.style.transform).e);
   const home = await left();
   await node("d").hover();
   const { x, y } = await node("d").boundingBox();
@@ -178,6 +178,26 @@ test("nothing moves when ELK answers or a title is typed, and a run adds its ite
   const saving = page.waitForEvent("download");
   await page.getByRole("menuitem", { name: "SVG" }).click();
   expect(readFileSync(await (await saving).path(), "utf8")).toContain('data-node-id="files[b.js]/convert"');
+});
+
+test("a large graph draws what is in view, follows the selection, and holds still over a half-typed cell", async () => {
+  const project = createProject({ "p.md": pipeline(...Array.from({ length: 320 }, (_, n) => shell(`s${n}`, "true"))) });
+  const { page, graph, node, kind, button } = await openGraph(project);
+  await kind("Git").dragTo(graph.getByLabel("Edge from s1 to s2").locator(".flow-reach"), { force: true });
+  await expect.poll(() => openings(project)).toContain("{#s1} ::git{#git action=commit} {#s2}");
+  expect(await graph.locator("[data-node-id]").count()).toBeLessThan(30);
+
+  await node("s3").click();
+  await keys(page, "j".repeat(25));
+  await graph.locator(".chosen [data-node-id=s28]").click();
+  await node("s0").waitFor({ state: "detached" });
+
+  await button("Source").click();
+  await page.locator(".cm-content:focus").waitFor();
+  await page.keyboard.insertText(":::::group{#half}\n\n");
+  await graph.getByText("is not closed yet").waitFor();
+  await node("s29").click();
+  expect(await node("half").count()).toBe(0);
 });
 
 test("the subagents of an AI cell become lanes as they start, the same in the panel, the run and its transcript", async () => {

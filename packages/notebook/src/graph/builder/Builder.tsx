@@ -6,9 +6,8 @@ import { toast } from "sonner";
 import { useStore } from "zustand";
 import { useShallow } from "zustand/shallow";
 import { extendSelection } from "../../cells/selection.ts";
-import { findCommand, runCommand, useCommands } from "../../commands/registry.ts";
+import { runCommand, useCommands } from "../../commands/registry.ts";
 import { useDocument, useDocumentState } from "../../document/context.ts";
-import { Button } from "../../ui/Button.tsx";
 import { EmptyState } from "../../ui/EmptyState.tsx";
 import { edgeId } from "../flow/elements.ts";
 import { type FlowEditing, FlowView, nodeIdAt } from "../flow/FlowView.tsx";
@@ -20,6 +19,7 @@ import { Chooser, Picker, type Question } from "./Chooser.tsx";
 import { builderCommands } from "./commands.ts";
 import { Palette, useKindDrop } from "./Palette.tsx";
 import { positionsOf } from "./positions.ts";
+import { SelectionBar } from "./SelectionBar.tsx";
 
 const NOT_WRITTEN = "Only the cells that are written in this document can be changed here.";
 
@@ -29,13 +29,6 @@ const FIXED: Partial<Record<NonNullable<GraphEdge["why"]>, string>> = {
   reference: "The cell reads the other's value. Take the reference out of it to remove this edge.",
   final: "The cell waits for the final version of work that may be done again.",
   handler: "Handlers of one cell run in the order in which they are written.",
-};
-
-const ACTIONS = {
-  "graph.add": "Add next",
-  "graph.connect": "Connect",
-  "graph.edges": "Edges",
-  "cell.options": "Options",
 };
 
 /** The open document's flow, and the means to change it. */
@@ -50,12 +43,14 @@ export function Builder({ graph, traitsOf, toggle, ref }: DocumentGraph & { ref:
   useCommands(useMemo(() => builderCommands(doc, setQuestion), [doc]));
   useEffect(() => Picker.load(), []);
 
-  // A node of a run, such as an item, stands for its cell if it is the one that was clicked.
+  // A cell that repeats has a node in each item or round. All stand for it, unless one of them was clicked.
   const standIn = picked && selected.includes(picked.cell ?? "") ? picked.id : undefined;
   const isSelected = useMemo(() => {
-    const ids = new Set([...selected, standIn]);
-    return ({ id }: GraphNode) => ids.has(id);
+    const ids = new Set(selected);
+    return ({ id, cell = "" }: GraphNode) =>
+      id === standIn || (ids.has(cell) && (id === cell || (standIn === undefined && id.endsWith(`/${cell}`))));
   }, [selected, standIn]);
+  const focused = graph.nodes.find((node) => (standIn ? node.id === standIn : node.cell === focus) && isSelected(node));
   const cellOf = (id: string | undefined) => doc.getState().pipeline.byId.get(id ?? "");
   const say = (text: string): void => void toast.info(text, { position: "bottom-center" });
 
@@ -94,7 +89,7 @@ export function Builder({ graph, traitsOf, toggle, ref }: DocumentGraph & { ref:
     <div className="builder" {...drop}>
       <FlowView
         {...{ ref, graph, traitsOf, offsets, isSelected, editing }}
-        focus={standIn ?? focus}
+        focus={focused?.id}
         onPick={(node, { shiftKey, ctrlKey, metaKey }) => {
           const key = doc.getState().places.find(({ cell }) => cell?.id === node.cell)?.node.key;
           setPicked(node.id === node.cell ? undefined : node);
@@ -107,33 +102,9 @@ export function Builder({ graph, traitsOf, toggle, ref }: DocumentGraph & { ref:
           Drag one here from below, or click it.
         </EmptyState>
       )}
-      <Actions count={selected.length} />
+      <SelectionBar count={selected.length} />
       <Palette onAdd={(kind) => add(doc, kind, placementAt(selectedCells(doc).at(-1)))} />
       {question && <Chooser question={question} onClose={closeQuestion} />}
-    </div>
-  );
-}
-
-/** What can be done to the selection. */
-function Actions({ count }: { count: number }): ReactNode {
-  const shown = Object.entries(count > 1 ? { "graph.group": "Group as parallel" } : count === 1 ? ACTIONS : {});
-  const hasEdges = useDocumentState(() => findCommand("graph.edges")?.enabled?.() ?? true);
-  return (
-    <div className="builder-actions">
-      {count === 0 && <span className="truncate">Drag a kind onto a cell, an edge or the background</span>}
-      {count > 1 && <span>{count} cells</span>}
-      {shown.map(([id, label]) => (
-        <Button
-          key={id}
-          small
-          variant="ghost"
-          title={`${findCommand(id)?.title} (${findCommand(id)?.keys?.[0]})`}
-          disabled={id === "graph.edges" && !hasEdges}
-          onClick={() => runCommand(id)}
-        >
-          {label}
-        </Button>
-      ))}
     </div>
   );
 }

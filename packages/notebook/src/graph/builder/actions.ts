@@ -17,12 +17,14 @@ import { newCell } from "../../cells/kinds.ts";
 import { unnamed } from "../../cells/naming.ts";
 import { startEditing } from "../../cells/insertion.ts";
 import type { OpenDocument } from "../../document/store.ts";
+import { isHalfTyped, UNSETTLED } from "../settled.ts";
 
 const NOTES_SHOWN = 3;
 
 /** Applies an edit as one step of undo and selects its cell, or says why not. */
 function rewire(doc: OpenDocument, edit: (pipeline: Pipeline) => Rewiring): boolean {
-  const result = edit(doc.getState().pipeline);
+  const { pipeline } = doc.getState();
+  const result = isHalfTyped(pipeline) ? { refused: UNSETTLED } : edit(pipeline);
   if ("refused" in result) {
     toast.error("Nothing was changed", { description: result.refused.replaceAll("`", ""), position: "bottom-center" });
     return false;

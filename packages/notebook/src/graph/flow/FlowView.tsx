@@ -1,7 +1,7 @@
 import "@xyflow/react/dist/base.css";
 import "./flow.css";
-import { type GraphEdge, type GraphNode, layoutFlow, type WorkflowGraph } from "@lanebook/lanes";
-import { type CoordinateExtent, ReactFlow, ReactFlowProvider, useReactFlow } from "@xyflow/react";
+import { asidesOf, type GraphEdge, type GraphNode, layoutFlow, type WorkflowGraph } from "@lanebook/lanes";
+import { ReactFlow, ReactFlowProvider } from "@xyflow/react";
 import {
   type MouseEvent,
   type ReactNode,
@@ -15,7 +15,7 @@ import {
 } from "react";
 import type { ViewHandle } from "../Toolbar.tsx";
 import { type Size, useSize } from "../useSize.ts";
-import { bringIntoView, fitWhole, fitWidth, LEAST_ZOOM } from "./camera.ts";
+import { partIn } from "./culling.ts";
 import {
   boxOf,
   createRecycler,
@@ -28,6 +28,7 @@ import {
   type Offsets,
 } from "./elements.ts";
 import { EDGE_TYPES, NODE_TYPES } from "./parts.tsx";
+import { useCamera } from "./useCamera.ts";
 import { useLayers } from "./useLayers.ts";
 
 /** What the builder adds to the view. */
@@ -52,9 +53,6 @@ interface FlowViewProps extends Pick<Drawing, "isSelected" | "traitsOf" | "offse
 
 /** Up to this many nodes are all in the page, where the browser's search and a screen reader find them. */
 const ALL_DRAWN = 300;
-const GLIDE = { duration: 200, interpolate: "linear" } as const;
-/** How far past the picture's edge it can be panned, so that it is never lost. */
-const SLACK = 240;
 
 export const nodeIdAt = (element: EventTarget | null): string | undefined =>
   element instanceof Element ? element.closest<HTMLElement>("[data-node-id]")?.dataset.nodeId : undefined;
@@ -72,46 +70,25 @@ export function FlowView(props: FlowViewProps): ReactNode {
 
 function Canvas({ graph, size, ref, focus, onPick, editing, ...rest }: FlowViewProps & { size: Size }): ReactNode {
   const { isSelected, traitsOf } = rest;
-  const flow = useReactFlow();
   const layers = useLayers(graph);
   const layout = useMemo(() => layoutFlow(graph, layers, size.width), [graph, layers, size.width]);
+  const camera = useCamera(layout, size, { keepsLeft: Boolean(editing), offsets: rest.offsets });
+  useImperativeHandle(ref, () => camera);
+  const shown = graph.nodes.length > ALL_DRAWN ? camera.region : undefined;
+  const asides = useMemo(() => asidesOf(graph), [graph]);
   const [dragged, setDragged] = useState<Offsets>();
   const offsets = dragged ?? rest.offsets;
   const [recycle] = useState(() => ({ nodes: createRecycler<FlowNode>(), edges: createRecycler<FlowEdge>() }));
   const { nodes, edges } = useMemo(() => {
-    const drawing = { graph, layout, offsets, isSelected, traitsOf };
+    const whole = { graph, layout, offsets, asides, isSelected, traitsOf };
+    const drawing = shown ? partIn(whole, shown) : whole;
     return { nodes: recycle.nodes(nodesOf(drawing)), edges: recycle.edges(edgesOf(drawing)) };
-  }, [graph, layout, offsets, isSelected, traitsOf, recycle]);
+  }, [graph, layout, offsets, asides, isSelected, traitsOf, shown, recycle]);
   const nodeOf = (id: string | undefined): GraphNode | undefined => graph.nodes.find((node) => node.id === id);
-
-  const reach = useMemo((): CoordinateExtent => {
-    const slack =
-      [...(rest.offsets?.values() ?? [])].flat().reduce((most, by) => Math.max(most, Math.abs(by)), 0) + SLACK;
-    const [spareX, spareY] = [size.width / LEAST_ZOOM, size.height / LEAST_ZOOM];
-    return [
-      [-Math.max(slack, (spareX - layout.width) / 2), -slack],
-      [layout.width + Math.max(slack, (spareX - layout.width) / 2), Math.max(layout.height + slack, spareY)],
-    ];
-  }, [layout.width, layout.height, rest.offsets, size]);
-
-  // The zoom follows the picture's width only for as long as the person has set none of their own.
-  const [firstViewport] = useState(() => fitWidth(layout, size));
-  const fitted = useRef(firstViewport);
-  const followWidth = useEffectEvent(() => {
-    const { x, y, zoom } = flow.getViewport();
-    if (Math.abs(zoom - fitted.current.zoom) > 0.001 || Math.abs(x - fitted.current.x) > SLACK / 4) return;
-    const next = fitWidth(layout, size);
-    if (next.zoom === fitted.current.zoom && next.x === fitted.current.x) return;
-    fitted.current = next;
-    void flow.setViewport({ ...next, y: (y * next.zoom) / zoom });
-  });
-  useEffect(() => followWidth(), [layout.width, size.width]);
-  useImperativeHandle(ref, () => ({ fit: () => void flow.setViewport(fitWhole(layout, size), GLIDE) }));
 
   function reveal(id: string | undefined): void {
     const node = nodeOf(id);
-    const next = node && bringIntoView(boxOf({ layout, offsets }, node), size, flow.getViewport());
-    if (next) void flow.setViewport(next, GLIDE);
+    if (node) camera.reveal(boxOf({ layout, offsets }, node));
   }
   const shownFocus = layout.nodes.has(focus ?? "") ? focus : undefined;
   const revealFocus = useEffectEvent(reveal);
@@ -130,14 +107,10 @@ function Canvas({ graph, size, ref, focus, onPick, editing, ...rest }: FlowViewP
       edgeTypes={EDGE_TYPES}
       className={dragged && "moving"}
       data-layered={layers && ""}
-      defaultViewport={firstViewport}
-      minZoom={LEAST_ZOOM}
-      maxZoom={1.6}
-      translateExtent={reach}
+      {...camera.props}
       panOnScroll
       panOnScrollSpeed={1}
       zoomOnDoubleClick={false}
-      onlyRenderVisibleElements={graph.nodes.length > ALL_DRAWN}
       // The document owns the selection and the keys.
       elementsSelectable={false}
       nodesFocusable={false}

@@ -41,6 +41,8 @@ export interface Drawing {
   graph: WorkflowGraph;
   layout: FlowLayout;
   offsets?: Offsets;
+  /** The edges that show only for the selected node. */
+  asides: ReadonlySet<GraphEdge>;
   isSelected: (node: GraphNode) => boolean;
   traitsOf?: (node: GraphNode) => Traits;
 }
@@ -56,7 +58,7 @@ export function boxOf({ layout, offsets }: Pick<Drawing, "layout" | "offsets">, 
   return offset ? { ...box, x: box.x + offset[0], y: box.y + offset[1] } : box;
 }
 
-/** With its size and its handles given, React Flow need not measure a node, or even draw it, to draw its edges. */
+/** With its size and its handles given, React Flow need not measure a node before it draws its edges. */
 function placed({ x, y, width, height }: Box): Pick<Node, "position" | "width" | "height" | "measured" | "handles"> {
   return {
     position: { x, y },
@@ -105,10 +107,9 @@ export function nodesOf(drawing: Drawing): FlowNode[] {
 const DONE = new Set<GraphNode["status"]>(["succeeded", "failed", "running", "waiting"]);
 
 export function edgesOf(drawing: Drawing): FlowEdge[] {
-  const { graph, layout, offsets, isSelected } = drawing;
+  const { graph, layout, offsets, asides, isSelected } = drawing;
   const byId = new Map(graph.nodes.map((node) => [node.id, node]));
   const selected = new Set(graph.nodes.filter(isSelected).map(({ id }) => id));
-  const led = new Set(graph.edges.filter(({ kind }) => kind !== "data").map(({ to }) => to));
   const drawn = (
     link: GraphEdge | Repeat,
     id: string,
@@ -124,9 +125,8 @@ export function edgesOf(drawing: Drawing): FlowEdge[] {
   };
   const edges = graph.edges.flatMap((edge) => {
     const { kind, on, why, inferred } = edge;
-    // References would cross everything, so they show for the selected cell, and where nothing else leads to a node.
     const isNear = selected.has(edge.to) || selected.has(edge.via ?? edge.from);
-    if (kind === "data" && led.has(edge.to) && !isNear) return [];
+    if (asides.has(edge) && !isNear) return [];
     return drawn(edge, edgeId(edge), (from, to) =>
       classes(
         kind,

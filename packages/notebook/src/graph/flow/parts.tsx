@@ -10,11 +10,15 @@ import type { FlowEdge, LaneNode, StepNode } from "./elements.ts";
 
 const KIN = { item: "each", items: "each", round: "loop", subagent: "ai", turn: "ai" } as const;
 
+const LETTER_PX = 6;
+
 const kindOf = (kind: GraphNode["kind"]): Kind => (isKind(kind) ? kind : KIN[kind]);
 
-const Step = memo(function Step({ id, data }: NodeProps<StepNode>) {
+const Step = memo(function Step({ id, data, width = 0 }: NodeProps<StepNode>) {
   const { kind, title, detail, status, pill, editable, problem, stale, toggle, open } = data;
   const { icon: Icon, color } = kindLook(kindOf(kind));
+  // The icon tells the kind, so a long title may have the line that would only name it.
+  const wraps = !pill && detail === kind && title.length * LETTER_PX > width - 28;
   const ToggleIcon = open ? ChevronsDownUp : ChevronsUpDown;
   return (
     <div
@@ -32,8 +36,8 @@ const Step = memo(function Step({ id, data }: NodeProps<StepNode>) {
         ) : (
           <Icon size={12} aria-hidden />
         )}
-        <strong className="truncate">{title}</strong>
-        {detail !== title && <span className="truncate">{detail}</span>}
+        <strong className={wraps ? "wraps" : "truncate"}>{title}</strong>
+        {detail !== title && !wraps && <span className="truncate">{detail}</span>}
       </button>
       {toggle && (
         <button type="button" className="nodrag" data-toggle title={toggle} aria-label={toggle} aria-expanded={open}>

@@ -22,6 +22,8 @@ const layoutOptions = {
 /** How many nodes there are, and each edge as the places of its ends. Titles, ids and statuses are no part of it. */
 type Structure = [count: number, edges: [number, number][]];
 
+/** One layout at a time, so that one that is out of date by its turn can be left out. */
+let queue: Promise<unknown> = Promise.resolve();
 let engine: Promise<ELK> | undefined;
 
 async function layersOf([count, links]: Structure): Promise<number[]> {
@@ -51,13 +53,18 @@ export function useLayers(graph: WorkflowGraph): ReadonlyMap<string, number> | u
   const [found, setFound] = useState<{ structure: string; layers: number[] }>();
   useEffect(() => {
     if (structure === undefined) return;
+    let isWanted = true;
     const timer = setTimeout(() => {
-      layersOf(JSON.parse(structure) as Structure).then(
-        (layers) => setFound({ structure, layers }),
-        (error: unknown) => console.warn("The graph keeps its first layout:", error),
-      );
+      queue = queue
+        .then(
+          async () => isWanted && setFound({ structure, layers: await layersOf(JSON.parse(structure) as Structure) }),
+        )
+        .catch((error: unknown) => console.warn("The graph keeps its first layout:", error));
     }, PAUSE_MS);
-    return () => clearTimeout(timer);
+    return () => {
+      isWanted = false;
+      clearTimeout(timer);
+    };
   }, [structure]);
   return useMemo(
     () =>

@@ -5,10 +5,11 @@ import {
   layoutTimeline,
   lookOf,
   ticksBetween,
+  type Track,
   type WorkflowGraph,
 } from "@lanebook/lanes";
 import { ZoomIn, ZoomOut } from "lucide-react";
-import { type ReactNode, type Ref, useImperativeHandle, useMemo, useRef, useState } from "react";
+import { type CSSProperties, type ReactNode, type Ref, useImperativeHandle, useMemo, useRef, useState } from "react";
 import { useRowWindow } from "../../outputs/useRowWindow.ts";
 import { IconButton } from "../../ui/Button.tsx";
 import type { ViewHandle } from "../Toolbar.tsx";
@@ -31,11 +32,22 @@ interface TimelineViewProps {
   ref?: Ref<ViewHandle>;
 }
 
+/** Names and totals take what they need, in whole steps so that a ticking clock does not shake the plot. */
+function columnsFor(tracks: Track[]): CSSProperties {
+  const widest = (lengthOf: (track: Track) => number): string =>
+    `${Math.ceil(tracks.reduce((most, track) => Math.max(most, lengthOf(track)), 1) / 7) * 44}px`;
+  return {
+    "--widest-name": widest(({ lane, depth }) => lane.title.length + (lane.worker?.length ?? 0) + 2 * depth + 2),
+    "--widest-total": widest(({ summary }) => summary.length),
+  } as CSSProperties;
+}
+
 /** A graph's lanes on a time axis. It fills a flex column. */
 export function TimelineView({ graph, now, picked, onPick, ref }: TimelineViewProps): ReactNode {
   const layout = useMemo(() => layoutTimeline(graph, now), [graph, now]);
   const { durationMs, tracks, connectors } = layout;
   const statuses = useMemo(() => new Set(tracks.flatMap(({ bars }) => bars.map(({ span }) => lookOf(span)))), [tracks]);
+  const columns = useMemo(() => columnsFor(tracks), [tracks]);
   const [chosen, setChosen] = useState<Range>();
   const whole = { start: 0, end: durationMs };
   const range = chosen ?? whole;
@@ -50,7 +62,7 @@ export function TimelineView({ graph, now, picked, onPick, ref }: TimelineViewPr
 
   const xOf = (ms: number): number => Math.round(((ms - range.start) / (range.end - range.start)) * plotWidth);
   const ticks = ticksBetween(range.start, range.end, Math.max(2, plotWidth / TICK_PX + 1));
-  const row = (track: (typeof tracks)[number]): ReactNode =>
+  const row = (track: Track): ReactNode =>
     plotWidth > 0 && <TrackRow key={track.lane.id} {...{ track, range, plotWidth, picked, onPick }} />;
 
   /** The hairlines of the lanes that are drawn. The pinned main lane is above them all. */
@@ -71,7 +83,7 @@ export function TimelineView({ graph, now, picked, onPick, ref }: TimelineViewPr
   }
 
   return (
-    <div className="timeline">
+    <div className="timeline" style={columns}>
       <div className="timeline-top">
         <Overview layout={layout} range={chosen} onRange={setChosen} />
         <IconButton icon={ZoomOut} label="Zoom out" disabled={!chosen} onClick={() => zoom(0.5)} />
