@@ -43,7 +43,7 @@ function $offer({ editor, surroundings }: Binding, forLink = false): Offer | und
       active: actions.filter(({ format }) => format && selection.hasFormat(format)),
       linkable: selected,
       address: link && !selected ? $addressOf(link, surroundings.definitions) : undefined,
-      box: link || selected || !table ? box : new DOMRect(box.x, box.y),
+      box: link || selected || !table ? box : new DOMRect(box.right, box.y),
     }
   );
 }
