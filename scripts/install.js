@@ -12,6 +12,13 @@ function isInstalled([path, { version, optional, link }]) {
   return existsSync(join(root, manifest)) && (link || readJson(manifest).version === version);
 }
 
+// npm would link the command to its temporary clone, delete that, and report success.
+const { _PACOTE_NO_PREPARE_: fromGit, npm_config_global, npm_config_install_links } = process.env;
+if (fromGit && npm_config_global === "true" && npm_config_install_links !== "true") {
+  console.error("To install Lanebook globally from git, add --install-links: npm install --global --install-links URL");
+  process.exit(1);
+}
+
 // The install runs `prepare`, which comes back here.
 if (!process.env.LANEBOOK_INSTALLING && !Object.entries(readJson("package-lock.json").packages).every(isInstalled)) {
   console.error("Installing dependencies. Compiling SQLite can take a few minutes.");

@@ -1,7 +1,7 @@
 import type { Plan, PlannedCell } from "../planning/plan.ts";
 import type { RunSettings } from "../run/events.ts";
 import { addressOf } from "../run/report.ts";
-import type { Key } from "../run/result.ts";
+import { isWork, type Key } from "../run/result.ts";
 import { DEFAULT_AI_CONCURRENCY, DEFAULT_CONCURRENCY } from "../scheduler/slots.ts";
 
 /** What each cell has taken lately, by address. A `null` cost was not known in full. */
@@ -79,7 +79,7 @@ export function estimateRun(plan: Pick<Plan, "cells">, history: History, options
     const address = addressOf(cell);
     if (options.stubs?.[address] || options.stubs?.[key] || (options.replay && kind === "ai")) return NOTHING;
     const { usd, ms } = known.get(address) ?? {};
-    if (kind === "shell" || kind === "git" || kind === "ai") {
+    if (isWork({ kind }) && kind !== "approval") {
       if (action === "keep" || action === "skip") return NOTHING;
       costIncomplete ||= kind === "ai" && usd === undefined;
       durationIncomplete ||= action === "run" && ms === undefined;

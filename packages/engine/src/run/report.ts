@@ -1,4 +1,4 @@
-import type { CellStatus, InstanceInfo, Key, Result, RunStatus } from "./result.ts";
+import { type CellStatus, type InstanceInfo, isWork, type Key, type Result, type RunStatus } from "./result.ts";
 import type { InstanceState, RunState } from "./state.ts";
 
 /** How people name a cell from outside: its id, after those of the `pipeline` cells around it. */
@@ -131,7 +131,6 @@ function reportCell(run: RunState, instance: InstanceState, locate: (file: strin
     attempts.flatMap(({ usage }) => Object.values(usage?.models ?? {})),
   );
   const warnings = instance.attempts.at(-1)?.warnings ?? [];
-  const isContainer = !["shell", "ai", "git", "approval"].includes(instance.kind);
   return {
     id: addressOf(instance),
     key: instance.key,
@@ -144,7 +143,7 @@ function reportCell(run: RunState, instance: InstanceState, locate: (file: strin
     attempts: attemptCount(instance),
     cached: result?.cached !== undefined,
     // A container shows none, so that the cells' costs add up to the run's.
-    ...(isContainer
+    ...(!isWork(instance)
       ? { costUsd: 0 }
       : reportCost(
           sum(({ costUsd }) => costUsd),

@@ -1,5 +1,6 @@
 import type { Cell, CellId, Edge, Options } from "@lanebook/document";
 import type { Basis, CellStatus, InstanceInfo, Key, Memory, Reason, Result, Stamp } from "../run/result.ts";
+import { isWork } from "../run/result.ts";
 import type { Gap, Value } from "../values/value.ts";
 import type { PipelineFile } from "./protocol.ts";
 
@@ -177,8 +178,8 @@ export interface Instance {
 
 export const NO_LEGACY: Legacy = { exports: new Map(), marks: {}, services: [] };
 
-export function isContainer({ kind }: Cell): boolean {
-  return kind !== "shell" && kind !== "ai" && kind !== "git" && kind !== "approval";
+export function isContainer(cell: Cell): boolean {
+  return !isWork(cell);
 }
 
 export function* ancestry(instance: Instance | undefined): Generator<Instance> {

@@ -1,4 +1,4 @@
-import { runDurationMs } from "@lanebook/engine";
+import { isWork, runDurationMs } from "@lanebook/engine";
 import type { CellStatus, Result, RunHeader, RunSettings, RunState, RunStatus } from "@lanebook/engine";
 import type { Database } from "./database.ts";
 
@@ -49,14 +49,13 @@ export interface RunRow {
 }
 
 const INPUT_PREVIEW_LENGTH = 200;
-const WORKING_KINDS = new Set(["shell", "ai", "git", "approval"]);
 
 /** Visits every instance, so it is stored only when a sitting starts or ends. */
 export function summarise(run: RunState): RunSummary {
   const { id, project, path, name, status, seq, updatedAt, costUsd, costIncomplete, settings } = run;
   const cells: RunSummary["cells"] = {};
   for (const instance of status === "running" ? [] : run.instances.values()) {
-    if (!instance.listed || instance.replacedBy || !WORKING_KINDS.has(instance.kind)) continue;
+    if (!instance.listed || instance.replacedBy || !isWork(instance)) continue;
     cells[instance.status] = (cells[instance.status] ?? 0) + 1;
   }
   const preview = (value: string): string =>

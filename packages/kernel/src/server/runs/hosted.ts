@@ -1,4 +1,4 @@
-import type { Key, RunState } from "@lanebook/engine";
+import { isWork, type Key, type RunState } from "@lanebook/engine";
 import { refusal } from "../../project/refusal.ts";
 import type { CellTerminal } from "../../runners/runner.ts";
 import type { LiveRun, PreparedRun, Refusal, RunMessage } from "../../runs/requests.ts";
@@ -118,7 +118,8 @@ export class HostedRuns {
 export function onlyWaits({ questions, instances }: RunState): boolean {
   const isAtWork = [...instances.values()].some(
     ({ kind, status, attempts }) =>
-      ["shell", "ai", "git"].includes(kind) &&
+      isWork({ kind }) &&
+      kind !== "approval" &&
       (status === "running" || (status === "waiting" && attempts.at(-1)?.endedAt === undefined)),
   );
   return questions.size > 0 && !isAtWork;
