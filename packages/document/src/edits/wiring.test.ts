@@ -21,9 +21,13 @@ test("an edge is one small patch, and removing it gives the document back", () =
   expect(openings(edited(source, removeEdge, "a", "b"))).toEqual(["{#a}", "{#b needs=none}", "{#c}"]);
 });
 
-test("a condition is spelled with on where all edges share it, and the cell below keeps its edge", () => {
+test("a condition is spelled with on where all edges share it, and lets no failure through to the cell below", () => {
   const handled = edited(shells("#a", "#b", "#c"), setEdge, "a", "b", "failure");
-  expect(openings(handled)).toEqual(["{#a}", "{#b on=failure}", "{#c needs=b}"]);
+  expect(openings(handled)).toEqual(["{#a}", "{#b on=failure}", "{#c}"]);
+  const named = parsePipeline(shells("#a", "#b", "#x needs=none", "#c needs=b"));
+  const { patches, notes } = setEdge(named, "a", "b", "always");
+  expect(openings(applyPatches(named.source, patches)).at(-1)).toBe("{#c needs=b,a}");
+  expect(notes).toEqual([expect.stringContaining("“c” now follows “a” too")]);
   const mixed = edited(shells("#a", "#b", "#c needs=a,b"), setEdge, "a", "c", "always");
   expect(openings(mixed).at(-1)).toBe("{#c needs=a:always,b}");
 });
@@ -73,7 +77,7 @@ test("grouping a chain or a diamond leaves a plain parallel", () => {
   expect(edited(shells("#a", "#b") + cell("approval", "#ok"), groupAsParallel, "a", "ok")).toMatch(/hold back/);
 });
 
-test("any series of edits keeps the document valid, and changes no edge but the one asked for", () => {
+test("any series of edits keeps the document valid, and changes no edge unasked and untold", () => {
   const step = fc.record({
     action: fc.constantFrom("add", "add", "splice", "edge", "edge", "remove", "group"),
     a: fc.nat(99),
@@ -106,6 +110,7 @@ test("any series of edits keeps the document valid, and changes no edge but the 
         else expected.delete(to);
         const grouped = action === "group" ? after.byId.get(result.cell).children.map(({ id }) => id) : [];
         for (const [id, old] of expected) {
+          if (result.notes.some((note) => note.startsWith(`“${id}” now follows`))) old.set(from, "success");
           if (![id, ...old.keys()].some((each) => grouped.includes(each))) expect(waits(id), after.source).toEqual(old);
         }
         before = after;

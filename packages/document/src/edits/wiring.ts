@@ -7,22 +7,27 @@ import { nameOf, Rewirer, type Rewiring, type Waits, waitsOf } from "./waits.ts"
 
 const GONE = { refused: "That cell is no longer in the document." };
 
-function rewire(pipeline: Pipeline, id: CellId, waits: Waits): Rewiring {
-  const rewirer = new Rewirer(pipeline);
-  rewirer.want(id, waits);
-  return rewirer.finish(id);
-}
-
 /** Adds an edge, or sets the condition of one. A new edge has the cell's own `on` unless another is given. */
 export function setEdge(pipeline: Pipeline, from: CellId, to: CellId, on?: Condition): Rewiring {
   const cell = pipeline.byId.get(to);
-  if (!cell || !pipeline.byId.has(from)) return GONE;
+  const source = pipeline.byId.get(from);
+  if (!cell || !source) return GONE;
   const waits = waitsOf(cell);
   const condition = on ?? waits.get(from) ?? cell.options.on ?? "success";
   if (waits.get(from) === condition) return { patches: [], cell: to, notes: [] };
   // A cell that becomes a handler stands beside the handlers above it, and no longer after them.
   if (condition !== "success") for (const edge of cell.edges) if (edge.why === "handler") waits.delete(edge.from);
-  return rewire(pipeline, to, waits.set(from, condition));
+  const rewirer = new Rewirer(pipeline);
+  const notes: string[] = [];
+  // A failure of the source used to stop what follows the cell. It must not now let that run, once it is handled.
+  for (const follower of waits.get(from) === "success" ? pipeline.byId.values() : []) {
+    const own = waitsOf(follower);
+    if (follower.handler || own.get(to) !== "success" || own.has(from)) continue;
+    rewirer.want(follower.id, own.set(from, "success"));
+    notes.push(`${nameOf(follower)} now follows ${nameOf(source)} too, so that it still does not run if that fails.`);
+  }
+  rewirer.want(to, waits.set(from, condition));
+  return rewirer.finish(to, notes);
 }
 
 export function removeEdge(pipeline: Pipeline, from: CellId, to: CellId): Rewiring {
@@ -31,7 +36,9 @@ export function removeEdge(pipeline: Pipeline, from: CellId, to: CellId): Rewiri
   const waits = waitsOf(cell);
   const source = pipeline.byId.get(from);
   if (!waits.delete(from)) return { refused: `${nameOf(cell)} does not name ${nameOf(source)} in its needs.` };
-  const edit = rewire(pipeline, to, waits);
+  const rewirer = new Rewirer(pipeline);
+  rewirer.want(to, waits);
+  const edit = rewirer.finish(to);
   const isRead = cell.edges.some((edge) => edge.from === from && edge.why === "reference");
   const isHeld = source?.kind === "approval" && source.parent === cell.parent && source.index < cell.index;
   if ("refused" in edit || (!isRead && !(isHeld && !cell.handler))) return edit;
