@@ -271,5 +271,7 @@ test("trace --open shows a transcript from outside the project, and the timeline
   await expect.poll(axis).toBe(whole);
   await button("Flow").click();
   await expect.poll(() => page.locator(".flow [data-lane]").count()).toBe(5);
+  await page.locator("[data-layered]").waitFor();
+  expect(await page.locator(".flow-line").count()).toBe(12);
   await screenshot("trace-flow");
 });

@@ -14,6 +14,7 @@ const LETTER_PX = 6;
 
 const kindOf = (kind: GraphNode["kind"]): Kind => (isKind(kind) ? kind : KIN[kind]);
 
+/** Every step has both handles, since React Flow draws no edge to a node in which it finds none. */
 const Step = memo(function Step({ id, data, width = 0 }: NodeProps<StepNode>) {
   const { kind, title, detail, status, pill, editable, problem, stale, toggle, open } = data;
   const { icon: Icon, color } = kindLook(kindOf(kind));
