@@ -44,6 +44,10 @@ function refusalFor(error: unknown): Refusal | undefined {
   return refuse(code, message, run === undefined ? fix : `${fix} Then carry on with: lanebook resume ${run}`);
 }
 
+async function refusalForFault(error: unknown): Promise<Refusal> {
+  return (await import("./faults.ts")).noteFault(error, process.argv[2]);
+}
+
 async function main(args: string[]): Promise<number> {
   let status: number = EXIT.nothingRan;
   const outcome = await dispatch(args).catch((error: unknown) => {
@@ -51,14 +55,20 @@ async function main(args: string[]): Promise<number> {
     // Status 2 promises that nothing ran.
     if (!refusal || (error as StoreError).run !== undefined) status = EXIT.failed;
     if (refusal) return refusal;
-    const detail = error instanceof Error ? (error.stack ?? error.message) : String(error);
-    return refuse("internal", detail, "This is a fault in Lanebook. Please report it, with this message.");
+    return refusalForFault(error);
   });
   if (typeof outcome === "number") return outcome;
   const { printRefusal } = await import("./refusals.ts");
   printRefusal(outcome, args);
   return status;
 }
+
+// Node would end the process at once too, but leave nothing in the log.
+process.once("uncaughtException", (error) => {
+  void refusalForFault(error)
+    .then(({ problems: [problem] }) => console.error(`${problem?.message}\n${problem?.fix}`))
+    .finally(() => process.exit(EXIT.failed));
+});
 
 // Winding down would have SQLite merge and delete its log, which takes four syncs with the next start. After a short
 // command that is a large share of its time, so the log is left for a longer one, or SQLite itself, to merge.

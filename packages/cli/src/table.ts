@@ -209,6 +209,18 @@ export const COMMANDS: CommandSpec[] = [
     load: async () => (await import("./commands/agents.ts")).agents,
   },
   {
+    usage: "settings [name] [value]",
+    help: "list the settings, or print or change one",
+    flags: [{ flag: "--unset", help: "remove the setting" }, JSON_FLAG],
+    load: async () => (await import("./commands/settings.ts")).settings,
+  },
+  {
+    usage: "errors",
+    help: "print the log of Lanebook's own faults, masked",
+    flags: [{ flag: "--clear", help: "empty the log" }, JSON_FLAG],
+    load: async () => (await import("./commands/errors.ts")).errors,
+  },
+  {
     usage: "doctor",
     help: "check that this machine has what pipelines need",
     flags: [JSON_FLAG],

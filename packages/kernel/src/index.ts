@@ -1,11 +1,13 @@
 export type * from "./runners/runner.ts";
 export type * from "./runs/requests.ts";
+export { clearFaults, faultLog, readFaults, recordFault } from "./faults/log.ts";
+export { chooseSetting, SETTING_NAMES, type SettingName, settingNamed } from "./project/choosing.ts";
 export { findPipeline } from "./project/find.ts";
 export { listMarkdown, listPipelines, type PipelineFile } from "./project/list.ts";
 export { findProgram } from "./project/programs.ts";
 export { readDocument } from "./project/read.ts";
 export { gitTopLevel, findProject, SHARED_PIPELINES } from "./project/root.ts";
-export { readSettings, rememberProject, type Settings, settingsFile, updateSettings } from "./project/settings.ts";
+export { readSettings, type Settings, settingsFile, updateSettings } from "./project/settings.ts";
 export { StoreError } from "./store/errors.ts";
 export type { RunFilter, RunPage, RunSummary } from "./store/history.ts";
 export { defaultHome } from "./store/home.ts";

@@ -3,7 +3,12 @@ import { createRoot } from "react-dom/client";
 import { App } from "./app/App.tsx";
 import { documentPathAt } from "./app/router.ts";
 import { codeEditing } from "./code/load.ts";
+import { listenForFaults } from "./faults/reporting.ts";
 import { openFile } from "./files/index.ts";
+import { keepInstallOffer } from "./settings/install.ts";
+
+listenForFaults();
+keepInstallOffer();
 
 const path = documentPathAt(location.pathname);
 if (path) void openFile(path);

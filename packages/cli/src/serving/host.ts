@@ -32,16 +32,16 @@ export async function hostKernel({
   if (refused) return server.close().then(() => refused);
 
   const address = (token: string): string => `${server.origin}${page}?token=${token}`;
-  const { runs } = server.kernel;
+  const hosted = () => server.kernel.projects.kernels.map(({ runs }) => runs);
   const stopAsked = new Promise<void>((resolve) =>
-    onStopSignal((count) => (count === 1 ? resolve() : runs.cancelAll())),
+    onStopSignal((count) => (count === 1 ? resolve() : hosted().forEach((runs) => runs.cancelAll()))),
   );
   printError(`Lanebook is serving ${project}. Ctrl-C stops it.`);
   print(address(server.gate.token));
   if (browser) launchBrowser(address(server.gate.issueTicket()));
 
   await stopAsked;
-  for (const run of runs.going()) {
+  for (const run of hosted().flatMap((runs) => runs.going())) {
     printError(
       onlyWaits(run)
         ? `Run ${run.id} of ${run.name} is parked until it has its answer.`

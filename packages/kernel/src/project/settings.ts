@@ -10,7 +10,7 @@ export interface Settings {
   claude?: string;
   /** For AI cells that name none. */
   defaultModel?: string;
-  /** The age at which pruning removes a run, unless it is given a limit. */
+  /** The age at which a kernel removes a run, as does `prune` when it is given no limit. */
   retentionDays?: number;
   /** Absolute paths, the latest first. */
   recentProjects?: string[];
@@ -22,10 +22,10 @@ const RECENT_PROJECTS = 12;
 
 const isText = (value: unknown): value is string => typeof value === "string" && value.trim() !== "";
 
-const RULES: Record<keyof Settings, [expected: string, holds: (value: unknown) => boolean]> = {
+export const RULES: Record<keyof Settings, [expected: string, holds: (value: unknown) => boolean]> = {
   claude: ["the name or path of a program", isText],
-  defaultModel: ["a model's name", isText],
-  retentionDays: ["a number of days above 0", (value) => typeof value === "number" && value > 0],
+  defaultModel: ["a model's name", (value) => isText(value) && /^[^\s-]\S*$/.test(value)],
+  retentionDays: ["a number of days above 0", (value) => Number.isFinite(value) && Number(value) > 0],
   recentProjects: ["a list of paths", (value) => Array.isArray(value) && value.every(isText)],
   issueTracker: ["an http or https address", (value) => isText(value) && /^https?:/.test(value) && URL.canParse(value)],
 };
@@ -36,10 +36,15 @@ export function settingsFile(home: string): string {
 
 /** A file that cannot be understood is refused, since defaults could run another program or model than was meant. */
 export function readSettings(home: string): { settings: Settings } | Refusal {
+  return readWith(home, {});
+}
+
+/** `changed` goes in before the check, so that it can put a bad setting right. */
+function readWith(home: string, changed: Settings): { settings: Settings } | Refusal {
   const file = settingsFile(home);
   try {
     const text = existsSync(file) ? readFileSync(file, "utf8").trim() : "";
-    return checked(JSON.parse(text || "{}"), file);
+    return checked(JSON.parse(text || "{}"), changed, file);
   } catch (error) {
     return refusal("bad-settings", `cannot read ${file} (${(error as Error).message})`, "Correct or remove the file.");
   }
@@ -52,10 +57,9 @@ export async function updateSettings(
 ): Promise<{ settings: Settings } | Refusal> {
   const { default: writeFile } = await import("write-file-atomic");
   return withFileLock(join(ensureHome(home), "settings.lock"), undefined, async () => {
-    const before = readSettings(home);
+    const before = typeof change === "function" ? readSettings(home) : { settings: {} };
     if ("problems" in before) return before;
-    const changed = typeof change === "function" ? change(before.settings) : change;
-    const after = checked({ ...before.settings, ...changed }, settingsFile(home));
+    const after = readWith(home, typeof change === "function" ? change(before.settings) : change);
     if ("problems" in after) return after;
     await writeFile(settingsFile(home), `${JSON.stringify(after.settings, undefined, 2)}\n`, { mode: 0o600 });
     return after;
@@ -68,12 +72,18 @@ export function rememberProject(home: string, project: string): Promise<{ settin
   }));
 }
 
-function checked(value: unknown, file: string): { settings: Settings } | Refusal {
+export function forgetProject(home: string, project: string): Promise<{ settings: Settings } | Refusal> {
+  return updateSettings(home, ({ recentProjects }) => ({
+    recentProjects: recentProjects?.filter((path) => path !== project),
+  }));
+}
+
+function checked(value: unknown, changed: Settings, file: string): { settings: Settings } | Refusal {
   if (typeof value !== "object" || value === null || Array.isArray(value)) {
     return refusal("bad-settings", `${file} must hold a JSON object`, "Correct or remove the file.");
   }
   const settings: Record<string, unknown> = Object.fromEntries(
-    Object.entries(value).filter(([, set]) => set !== undefined && set !== null),
+    Object.entries({ ...value, ...changed }).filter(([, set]) => set !== undefined && set !== null),
   );
   const problems = Object.entries(RULES).flatMap(([name, [expected, holds]]) =>
     name in settings && !holds(settings[name])

@@ -14,7 +14,12 @@ export interface RunSecrets extends Secrets {
   readonly patterns: readonly Buffer[];
 }
 
-function readDotEnv(project: string): NodeJS.Dict<string> {
+const REMEMBERED = 1000;
+
+/** The latest secrets of all of this process's runs, for masking what belongs to none of them. */
+export const secretsSeen = new Set<string>();
+
+export function readDotEnv(project: string): NodeJS.Dict<string> {
   try {
     return parseEnv(new TextDecoder().decode(readFileSync(join(project, ".env")))) as NodeJS.Dict<string>;
   } catch {
@@ -31,6 +36,9 @@ export function createSecrets(project: string, names: string[], source: NodeJS.P
   let dotEnv: NodeJS.Dict<string> | undefined;
 
   function hide(secret: string): void {
+    secretsSeen.delete(secret);
+    const [oldest = ""] = secretsSeen.add(secret);
+    if (secretsSeen.size > REMEMBERED) secretsSeen.delete(oldest);
     for (const spelling of spellingsOf(secret)) {
       if (!spellings.has(spelling)) patterns.push(Buffer.from(spelling));
       spellings.add(spelling);

@@ -18,6 +18,7 @@ const CONTENT_SECURITY_POLICY = [
   "font-src 'self'",
   "connect-src 'self'",
   "worker-src 'self'",
+  "manifest-src 'self'",
   "base-uri 'none'",
   "form-action 'none'",
   "frame-ancestors 'none'",
@@ -51,7 +52,7 @@ const tooLarge = (): never => {
 /** `pages` is the folder of the built notebook. */
 export function createApp(kernel: Kernel, gate: Gate, pages: string): Hono {
   return new Hono()
-    .onError(errorResponse)
+    .onError((error, c) => errorResponse(error, c, kernel.fault))
     .use(protectiveHeaders, gate.checkAddress)
     .use("/api/*", gate.checkToken, bodyLimit({ maxSize: LARGEST_BODY_MB * 1024 * 1024, onError: tooLarge }))
     .route("/api", apiRoutes(kernel))

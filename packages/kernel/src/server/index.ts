@@ -1,3 +1,5 @@
+export type { RepeatedFault } from "../faults/log.ts";
+export type { SettingName } from "../project/choosing.ts";
 export type { ErrorBody } from "./errors.ts";
 export type { LogMatches, LogWindow } from "./logs/rows.ts";
 export type { ProjectRun, RunNews } from "./runs/feed.ts";

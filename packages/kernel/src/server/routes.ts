@@ -1,11 +1,14 @@
 import { basename } from "node:path";
 import { Hono } from "hono";
+import { faultRoutes } from "./faults.ts";
 import { fileRoutes } from "./files/routes.ts";
 import { graphRoutes } from "./graph.ts";
 import type { Kernel } from "./kernel.ts";
 import { logRoutes } from "./logs/routes.ts";
+import { projectRoutes } from "./projects/routes.ts";
 import { pipelineRoutes } from "./runs/pipeline-routes.ts";
 import { runRoutes } from "./runs/routes.ts";
+import { settingsRoutes } from "./settings/routes.ts";
 import { streamRoutes } from "./stream/routes.ts";
 import { surroundingsRoutes } from "./surroundings.ts";
 import { triggerRoutes } from "./triggers/routes.ts";
@@ -14,6 +17,9 @@ import { triggerRoutes } from "./triggers/routes.ts";
 export const apiRoutes = (kernel: Kernel) =>
   new Hono()
     .get("/project", (c) => c.json({ path: kernel.project, name: basename(kernel.project) }))
+    .route("/projects", projectRoutes(kernel))
+    .route("/settings", settingsRoutes(kernel))
+    .route("/faults", faultRoutes(kernel))
     .route("/files", fileRoutes(kernel))
     .route("/pipeline", pipelineRoutes(kernel))
     .route("/runs", runRoutes(kernel))

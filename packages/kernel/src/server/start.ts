@@ -5,13 +5,17 @@ import type { AddressInfo } from "node:net";
 import { createAdaptorServer } from "@hono/node-server";
 import type { Hono } from "hono";
 import { WebSocketServer } from "ws";
+import { recordFault } from "../faults/log.ts";
+import { rememberProject } from "../project/settings.ts";
 import { openStore } from "../store/store.ts";
 import { createApp } from "./app.ts";
 import { Gate } from "./gate.ts";
 import { shrinkWhenQuiet } from "./idle.ts";
 import type { Kernel } from "./kernel.ts";
+import { type OpenProject, OpenProjects } from "./projects/open-projects.ts";
 import { RunFeed } from "./runs/feed.ts";
 import { HostedRuns } from "./runs/hosted.ts";
+import { keepRetention } from "./settings/retention.ts";
 import { EventHub } from "./stream/hub.ts";
 
 /** The browser keeps drafts and settings by port, so the kernel prefers the same few to a random one. */
@@ -29,26 +33,47 @@ export interface ServerOptions {
   transcript?: string;
 }
 
-export interface RunningServer {
-  /** Such as `http://127.0.0.1:4870`. */
-  origin: string;
-  gate: Gate;
+export interface RunningServer extends OpenProject {
   app: Hono;
-  kernel: Kernel;
-  /** Parks the runs that only wait, cancels the others, and resolves once they have cleaned up. */
+  /** In every project, parks the runs that only wait, cancels the others, and resolves once they have cleaned up. */
   close(): Promise<void>;
 }
 
 /** Rejects with the system's error, such as `EADDRINUSE`, if it cannot listen. */
-export async function startServer({ project, pages, home, port, transcript }: ServerOptions): Promise<RunningServer> {
+export async function startServer(options: ServerOptions): Promise<RunningServer> {
+  const first = realpathSync.native(options.project);
+  const { pages, home, port } = options;
+  const projects: OpenProjects<RunningServer> = new OpenProjects((project) =>
+    serve(
+      project === first ? { ...options, project } : { project, pages, home, port: port === 0 ? 0 : undefined },
+      projects,
+    ),
+  );
+  const server = await projects.open(first);
+  const { kernel } = server;
+  // The notebook is of use with a list of recent projects that cannot be written.
+  const remembered = rememberProject(kernel.store.home, first).catch((error) => kernel.fault("Starting", error));
+  kernel.onClose(() => remembered);
+  keepRetention(kernel);
+  return { ...server, close: () => projects.close() };
+}
+
+async function serve(
+  { project, pages, home, port, transcript }: ServerOptions,
+  projects: OpenProjects,
+): Promise<RunningServer> {
   const sockets = new WebSocketServer({ noServer: true, maxPayload: 1024 * 1024 });
   const server = createAdaptorServer({
     fetch: (request, bindings) => app.fetch(request, bindings),
     websocket: { server: sockets },
   }) as Server;
   const cleanUps: (() => unknown)[] = [];
-  const kernel = createKernel(realpathSync.native(project), home, (cleanUp) => void cleanUps.push(cleanUp));
-  kernel.transcript = transcript;
+  const kernel = createKernel(home, {
+    project,
+    transcript,
+    projects,
+    onClose: (cleanUp) => void cleanUps.push(cleanUp),
+  });
 
   const chosenPort = await listen(server, port === undefined ? [...USUAL_PORTS, 0] : [port]);
   const gate = new Gate(chosenPort);
@@ -68,16 +93,26 @@ export async function startServer({ project, pages, home, port, transcript }: Se
   return { origin: `http://127.0.0.1:${chosenPort}`, gate, app, kernel, close };
 }
 
-function createKernel(project: string, home: string | undefined, onClose: Kernel["onClose"]): Kernel {
+function createKernel(
+  home: string | undefined,
+  given: Pick<Kernel, "project" | "transcript" | "projects" | "onClose">,
+): Kernel {
+  const { project } = given;
   const store = openStore(home);
   const events = new EventHub();
+  function fault(during: string, error: unknown): void {
+    console.error(`${during} failed:`, error);
+    recordFault(store.home, { source: "kernel", during, error, project });
+    events.publish("faults-changed", null);
+  }
   const noteActivity = shrinkWhenQuiet();
-  const runs = new HostedRuns(store, () => {
+  function changed(): void {
     noteActivity();
     feed.nudge();
-  });
+  }
+  const runs = new HostedRuns(store, changed, fault);
   const feed: RunFeed = new RunFeed({ project, store, events, runs });
-  return { project, store, events, runs, feed, onClose };
+  return { ...given, store, events, runs, feed, fault };
 }
 
 export async function listen(server: Server, [port, ...others]: number[], host = "127.0.0.1"): Promise<number> {

@@ -15,6 +15,7 @@ export interface Topics {
   /** A log that somebody has read is now longer. */
   "log-grew": Stamp;
   holdings: Holdings;
+  "faults-changed": null;
 }
 
 export type Message = { [Topic in keyof Topics]: { topic: Topic; data: Topics[Topic] } }[keyof Topics];

@@ -2,9 +2,14 @@ import { mkdirSync, readdirSync, realpathSync, writeFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { isAbsolute, join, resolve } from "node:path";
 
+/** `~` and `~/path`, where no shell has expanded them. */
+export function expandHome(path: string): string {
+  return path.replace(/^~(?=\/|$)/, homedir);
+}
+
 /** Where history, logs, the cache, worktrees and settings live. It may not exist yet. */
 export function defaultHome(env: NodeJS.ProcessEnv = process.env): string {
-  if (env.LANEBOOK_HOME) return resolve(env.LANEBOOK_HOME.replace(/^~(?=\/|$)/, homedir));
+  if (env.LANEBOOK_HOME) return resolve(expandHome(env.LANEBOOK_HOME));
   if (env.XDG_STATE_HOME && isAbsolute(env.XDG_STATE_HOME)) return join(env.XDG_STATE_HOME, "lanebook");
   return join(homedir(), process.platform === "darwin" ? "Library/Application Support" : ".local/state", "lanebook");
 }

@@ -5,6 +5,7 @@ import { Banner } from "../ui/Banner.tsx";
 import { StatusIcon } from "../ui/StatusIcon.tsx";
 import { api, unwrap } from "./client.ts";
 import { refresher } from "./refresher.ts";
+import { SignIn } from "./SignIn.tsx";
 import { onResync, subscribe, useConnection } from "./stream.ts";
 
 const AFTER_RUN_MS = 500;
@@ -61,7 +62,7 @@ export function KernelStatus(): ReactNode {
   );
 }
 
-async function checkClaude(): Promise<void> {
+export async function checkClaude(): Promise<void> {
   const id = toast.loading("Asking Claude Code…");
   const found = await unwrap(api.surroundings.claude.$post()).catch((error: Error) => ({
     problems: [{ message: error.message, fix: undefined }],
@@ -82,7 +83,8 @@ export function ConnectionBanner(): ReactNode {
       {connection === "locked" ? (
         <>
           <strong>This browser is not signed in to the kernel.</strong> Open the address that <code>lanebook</code>{" "}
-          printed, with its token.
+          printed, with its token, or paste it here.
+          <SignIn />
         </>
       ) : (
         <>

@@ -1,7 +1,9 @@
 import { TriangleAlert } from "lucide-react";
 import { Component, type ReactNode } from "react";
+import { logFault } from "../faults/reporting.ts";
 import { Button } from "../ui/Button.tsx";
 import { EmptyState } from "../ui/EmptyState.tsx";
+import { Link } from "./Link.tsx";
 
 /** Keeps a fault in one part of the page from taking the rest, and unsaved edits, with it. */
 export class ErrorBoundary extends Component<{ children: ReactNode }, { error?: Error }> {
@@ -9,6 +11,10 @@ export class ErrorBoundary extends Component<{ children: ReactNode }, { error?: 
 
   static getDerivedStateFromError(error: Error): { error: Error } {
     return { error };
+  }
+
+  override componentDidCatch(error: Error): void {
+    logFault(error);
   }
 
   override render(): ReactNode {
@@ -22,6 +28,9 @@ export class ErrorBoundary extends Component<{ children: ReactNode }, { error?: 
           <>
             <Button onClick={() => this.setState({ error: undefined })}>Try again</Button>
             <Button onClick={() => location.reload()}>Reload</Button>
+            <Link className="button" href="/errors">
+              Show the error log
+            </Link>
           </>
         }
       >

@@ -30,7 +30,11 @@ export function TopBar(): ReactNode {
       <Link className="brand" href="/">
         Lanebook
       </Link>
-      {project && <span className="top-bar-project muted truncate">{project}</span>}
+      {project && (
+        <Link className="top-bar-project muted truncate" href="/projects" title="Open another project">
+          {project}
+        </Link>
+      )}
       {title && (
         <span className="top-bar-title truncate" title={path}>
           {title}

@@ -16,6 +16,7 @@ export const APP_COMMANDS: Command[] = [
     run: () => openOverlay({ type: "palette" }),
   },
   { id: "app.keys", title: "Keyboard shortcuts", group, keys: ["?"], run: () => openOverlay({ type: "keys" }) },
+  { id: "app.open-folder", title: "Open another folder…", group: "File", run: () => navigate("/projects") },
   { id: "app.sidebar", title: "Toggle the sidebar", group, keys: ["Mod+\\"], run: () => togglePreference("sidebar") },
   ...(["light", "dark", "system"] as const).map((theme) => ({
     id: `app.theme.${theme}`,

@@ -1,4 +1,4 @@
-import { type LucideIcon, Zap } from "lucide-react";
+import { Bug, FolderOpen, type LucideIcon, Settings, Zap } from "lucide-react";
 import { type ComponentType, lazy } from "react";
 
 export interface Page {
@@ -14,6 +14,19 @@ export interface Page {
 /** The pages beside the home page and the documents. */
 export const PAGES: Page[] = [
   { path: "/triggers", title: "Triggers", icon: Zap, component: lazy(() => import("../triggers/TriggersPage.tsx")) },
+  {
+    path: "/projects",
+    title: "Projects",
+    icon: FolderOpen,
+    component: lazy(() => import("../projects/ProjectsPage.tsx")),
+  },
+  {
+    path: "/settings",
+    title: "Settings",
+    icon: Settings,
+    component: lazy(() => import("../settings/SettingsPage.tsx")),
+  },
+  { path: "/errors", title: "Errors", icon: Bug, component: lazy(() => import("../faults/ErrorsPage.tsx")) },
   { path: "/trace", title: "Transcript", component: lazy(() => import("../graph/TracePage.tsx")) },
 ];
 

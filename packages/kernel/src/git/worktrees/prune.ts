@@ -31,10 +31,17 @@ export function listWorktrees(home: string, run: string): WorktreeInfo[] {
   return listRecords(home, run).map((worktree) => describe(home, worktree));
 }
 
+interface WorktreeLimits {
+  project?: string;
+  /** Leaves alone those whose run is still in history. */
+  ofRemovedRuns?: boolean;
+  dryRun?: boolean;
+}
+
 /** Clears the worktrees that hold no work. Those of a live or parked run are in use, and are in neither list. */
 export async function pruneWorktrees(
   store: Store,
-  { project, dryRun }: { project?: string; dryRun?: boolean } = {},
+  { project, ofRemovedRuns, dryRun }: WorktreeLimits = {},
 ): Promise<PrunedWorktrees> {
   const { home } = store;
   const git = new Git({ cwd: home });
@@ -58,6 +65,7 @@ export async function pruneWorktrees(
 
   for (const worktree of listRecords(home)) {
     if ((project !== undefined && worktree.project !== project) || inUse(worktree.run)) continue;
+    if (ofRemovedRuns && store.summary(worktree.run)) continue;
     if (existsSync(worktree.repository))
       await withRepositoryLock(worktree.repository, undefined, () => prune(worktree));
     else await prune(worktree);

@@ -11,7 +11,9 @@ const project = join(root, "project");
 fs.mkdirSync(project);
 const at = (path) => join(project, path);
 const read = (path) => fs.readFileSync(at(path), "utf8");
-const app = fileRoutes({ project, events: new EventHub(), onClose: afterAll } as any).onError(errorResponse);
+const app = fileRoutes({ project, events: new EventHub(), onClose: afterAll } as any).onError((error, c) =>
+  errorResponse(error, c, console.error),
+);
 afterAll(() => fs.rmSync(root, { recursive: true }));
 
 const get = (route, path) => app.request(`/${route}?${new URLSearchParams({ path })}`);

@@ -4,6 +4,7 @@ import type { CellTerminal } from "../../runners/runner.ts";
 import type { LiveRun, PreparedRun, Refusal, RunMessage } from "../../runs/requests.ts";
 import { deliver } from "../../runs/start.ts";
 import type { Store } from "../../store/store.ts";
+import type { Kernel } from "../kernel.ts";
 
 /** What this kernel has hold of, and which the store therefore does not tell. */
 export interface Holdings {
@@ -24,11 +25,13 @@ interface Hosted {
 export class HostedRuns {
   readonly #store: Store;
   readonly #onChange: () => void;
+  readonly #fault: Kernel["fault"];
   readonly #going = new Map<string, Hosted>();
   readonly #lingering = new Set<LiveRun>();
   #closing = false;
 
-  constructor(store: Store, onChange: () => void) {
+  constructor(store: Store, onChange: () => void, fault: Kernel["fault"]) {
+    this.#fault = fault;
     this.#store = store;
     this.#onChange = onChange;
   }
@@ -54,7 +57,7 @@ export class HostedRuns {
 
     const run = live.state.id;
     const ended = live.done
-      .catch((error: unknown) => console.error(`Run ${run} could not go on:`, error))
+      .catch((error: unknown) => this.#fault(`Run ${run}`, error))
       .then(() => {
         if (this.#going.get(run)?.live === live) this.#going.delete(run);
         if (live.lingers()) this.#lingering.add(live);

@@ -48,7 +48,7 @@ export function webhookApp(kernel: Kernel, report: (path: string, fired: Fired) 
     c.json({ error: `A payload may hold ${bytes / 1024 / 1024} MB at most` }, 413, { Connection: "close" });
 
   return new Hono()
-    .onError(errorResponse)
+    .onError((error, c) => errorResponse(error, c, kernel.fault))
     .notFound((c) => c.json({ error: "Only POST /hooks/ID is served here" }, 404))
     .post("/hooks/:hook", bodyLimit({ maxSize: bytes, onError: tooLarge }), async (c) => {
       const body = Buffer.from(await c.req.arrayBuffer());

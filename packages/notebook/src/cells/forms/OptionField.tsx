@@ -4,6 +4,7 @@ import { DraftInput } from "../../ui/DraftInput.tsx";
 import { Checkbox, Field, Select } from "../../ui/Field.tsx";
 import { WithCode } from "../Problems.tsx";
 import { Entries } from "./Entries.tsx";
+import { MODELS } from "./models.ts";
 
 interface OptionFieldProps {
   option: OptionDefinition;
@@ -13,7 +14,6 @@ interface OptionFieldProps {
 }
 
 const MAX_SUGGESTIONS = 200;
-const MODELS = ["opus", "sonnet", "haiku"];
 
 function suggestionsFor({ name, type }: OptionDefinition, pipeline: Pipeline, cell: Cell): string[] {
   if (name === "model") return MODELS;
