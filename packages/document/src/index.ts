@@ -14,4 +14,11 @@ export { checkValue, resolveOptions } from "./kinds/check.ts";
 export { referencesIn } from "./values/expression.ts";
 export { FIELDS } from "./values/references.ts";
 export { parseDuration, parseList } from "./values/scalars.ts";
-export { type Conversion, type Converted, type ExportFormat, exportPipeline, importPipeline } from "./exchange/index.ts";
+export {
+  type Conversion,
+  type Converted,
+  type ExportFormat,
+  exportPipeline,
+  importPipeline,
+} from "./exchange/index.ts";
+export { DEFAULTABLE } from "./frontmatter/frontmatter.ts";

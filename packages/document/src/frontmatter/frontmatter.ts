@@ -35,6 +35,11 @@ const FRONTMATTER_KEYS = [
 ];
 const INHERITING = ["shell", "ai", "git"] as const;
 
+/** The options that `defaults` may set, by name. */
+export const DEFAULTABLE = new Map(
+  INHERITING.flatMap((kind) => [...KINDS[kind].options].filter(([, each]) => each.inherited)),
+);
+
 const emptyFrontmatter = (): Frontmatter => ({
   inputs: new Map(),
   variables: new Map(),
@@ -133,10 +138,8 @@ function readKey(entry: Entry, head: Head, report: Reporter): void {
 function checkDefault({ name, text, key, value }: Attribute, report: Reporter): boolean {
   const definition = INHERITING.map((kind) => optionOf(kind, name)).find(Boolean);
   if (!definition) {
-    const names = INHERITING.flatMap((kind) =>
-      [...KINDS[kind].options.values()].filter((each) => each.inherited).map((each) => each.name),
-    );
-    const fix = report.suggest(name, names, `Use ${oneOf([...new Set(names)])}.`);
+    const names = [...DEFAULTABLE.keys()];
+    const fix = report.suggest(name, names, `Use ${oneOf(names)}.`);
     report.error("unknown-option", key, `${quote(name)} is no option of shell, ai or git cells.`, fix);
   } else if (!definition.inherited) {
     report.error("unknown-option", key, `${quote(name)} cannot have a default.`, "Set it on each cell that needs it.");

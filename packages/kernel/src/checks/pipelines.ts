@@ -1,5 +1,5 @@
-import { relative } from "node:path";
-import { type Cell, type Diagnostic, LIMITS, nearest, resolveValues, type Span } from "@lanebook/document";
+import { dirname, relative } from "node:path";
+import { type Cell, type Diagnostic, LIMITS, nearest, positionAt, resolveValues, type Span } from "@lanebook/document";
 import type { PipelineFile } from "@lanebook/engine";
 import { findProgram } from "../project/programs.ts";
 import { findProject } from "../project/root.ts";
@@ -169,14 +169,46 @@ export function missingPrograms(reached: Reached[], project: string): Problem[] 
 
 /** All that is wrong with a pipeline, whatever its inputs. `source` stands in for the file. */
 export async function checkPipeline(path: string, source?: string): Promise<Problem[]> {
+  return (await checkWithoutInputs(path, source)).problems;
+}
+
+/**
+ * What parsing `source` alone cannot tell, placed in it. A sub-pipeline's first error is placed at the cell that leads
+ * there.
+ */
+export async function checkNamedFiles(path: string, source: string): Promise<Diagnostic[]> {
+  const { problems, reached } = await checkWithoutInputs(path, source);
+  const parsed = new Set(reached[0]?.file.pipeline.diagnostics.map(({ span }) => span));
+  const blamed = new Set<Cell>();
+  return problems
+    .flatMap(({ at, ...problem }) => {
+      if (!at) return [];
+      if (at.path === reached[0]?.file.path) return parsed.has(at.span) ? [] : [{ ...problem, span: at.span }];
+      const caller = reached.find(({ file }) => file.path === at.path)?.within[0];
+      if (!caller || problem.severity !== "error" || blamed.has(caller)) return [];
+      blamed.add(caller);
+      const place = `${relative(dirname(path), at.path)}:${positionAt(at.source, at.span.start).line}`;
+      return [{ ...problem, message: `${place}: ${problem.message}`, span: spanOfOption(caller, "src") }];
+    })
+    .map((finding) => ({ ...finding, message: asSentence(finding.message) }));
+}
+
+/** As the parser's messages are. One that starts with a name keeps its case. */
+function asSentence(message: string): string {
+  return message
+    .replace(/^(there|a) /, (word) => word.charAt(0).toUpperCase() + word.slice(1))
+    .replace(/(?<![.?])$/, ".");
+}
+
+async function checkWithoutInputs(path: string, source?: string): Promise<{ problems: Problem[]; reached: Reached[] }> {
   const files = new PipelineFiles(findProject(path), source === undefined ? {} : { [path]: source });
   const file = files.at(path);
-  if ("problems" in file) return file.problems;
+  if ("problems" in file) return { ...file, reached: [] };
   const { problems, reached } = await checkFiles(files, file, Object.fromEntries(file.pipeline.frontmatter.variables));
   // The document is sound on a machine that has them.
   const programs = missingPrograms(reached, files.project).map((problem) => ({
     ...problem,
     severity: "warning" as const,
   }));
-  return [...problems, ...programs];
+  return { problems: [...problems, ...programs], reached };
 }

@@ -16,6 +16,7 @@ export interface Topics {
   "log-grew": Stamp;
   holdings: Holdings;
   "faults-changed": null;
+  "settings-changed": null;
 }
 
 export type Message = { [Topic in keyof Topics]: { topic: Topic; data: Topics[Topic] } }[keyof Topics];

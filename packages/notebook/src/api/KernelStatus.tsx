@@ -29,7 +29,7 @@ export function KernelStatus(): ReactNode {
       clearTimeout(timer);
       timer = setTimeout(read, AFTER_RUN_MS);
     };
-    const stops = [onResync(readSoon), subscribe("run", readSoon)];
+    const stops = [onResync(readSoon), subscribe("run", readSoon), subscribe("settings-changed", read)];
     addEventListener("focus", read);
     readSoon();
     return () => {

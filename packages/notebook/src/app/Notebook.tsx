@@ -1,9 +1,10 @@
-import { type ReactNode, useLayoutEffect, useMemo } from "react";
+import { type ReactNode, useEffect, useLayoutEffect, useMemo } from "react";
 import { useStore } from "zustand";
 import { BlocksView } from "../cells/BlocksView.tsx";
 import { documentCommands } from "../cells/commands.ts";
 import { ReferenceCard } from "../code/ReferenceCard.tsx";
 import { useCommands } from "../commands/registry.ts";
+import { keepChecked } from "../document/checking.ts";
 import { DocumentContext, showDocument } from "../document/context.ts";
 import type { OpenDocument } from "../document/store.ts";
 import { loadableComponent } from "../ui/loadable.tsx";
@@ -17,6 +18,7 @@ export function Notebook({ doc }: { doc: OpenDocument }): ReactNode {
   const panel = usePreferences((state) => state.panel);
   const view = useStore(doc, (state) => state.view);
   useLayoutEffect(() => showDocument(doc), [doc]);
+  useEffect(() => keepChecked(doc), [doc]);
   useCommands(useMemo(() => documentCommands(doc), [doc]));
   return (
     <DocumentContext value={doc}>

@@ -15,7 +15,7 @@ import { Menu } from "../ui/Menu.tsx";
 import { StatusIcon } from "../ui/StatusIcon.tsx";
 import { hasBody } from "./CellBody.tsx";
 import { cellMenu } from "./menu.ts";
-import { rename, retitle } from "./naming.ts";
+import { rename, titleTyping } from "./naming.ts";
 
 interface CellHeaderProps {
   blockKey: BlockKey;
@@ -111,7 +111,7 @@ function TitleField({ blockKey, cell, focus }: { blockKey: BlockKey; cell: Cell;
       placeholder="Title"
       ref={field}
       data-live
-      onChange={({ target: { value } }) => pacer.typed(() => retitle(doc, blockKey, value))}
+      onChange={({ target: { value } }) => pacer.typed(titleTyping(doc, blockKey, value))}
       onKeyDown={onKeyDown}
     />
   );

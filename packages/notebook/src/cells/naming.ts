@@ -1,6 +1,7 @@
 import { freshId, idProblem, renameCell, setTitle, slug } from "@lanebook/document";
 import { toast } from "sonner";
 import type { BlockKey } from "../document/outline.ts";
+import { type Typing, typingIn } from "../document/pacing.ts";
 import type { OpenDocument } from "../document/store.ts";
 
 const ID_WORDS = 4;
@@ -9,17 +10,13 @@ const ID_WORDS = 4;
 export const unnamed = new Set<BlockKey>();
 
 /** The id of an `unnamed` cell follows its title. */
-export function retitle(doc: OpenDocument, key: BlockKey, title: string): void {
-  doc.editCell(
-    key,
-    (pipeline, cell) => {
-      const wanted = slug(title).split("-").slice(0, ID_WORDS).join("-") || cell.kind;
-      const id = freshId({ has: (other) => other !== cell.id && idProblem(pipeline, other) !== undefined }, wanted);
-      const follows = unnamed.has(key) && cell.syntax.id && id !== cell.id;
-      return [...setTitle(pipeline, cell, title), ...(follows ? renameCell(pipeline, cell, id) : [])];
-    },
-    { typing: `title ${key}` },
-  );
+export function titleTyping(doc: OpenDocument, key: BlockKey, title: string): Typing {
+  return typingIn(doc, key, `title ${key}`, (pipeline, cell) => {
+    const wanted = slug(title).split("-").slice(0, ID_WORDS).join("-") || cell.kind;
+    const id = freshId({ has: (other) => other !== cell.id && idProblem(pipeline, other) !== undefined }, wanted);
+    const follows = unnamed.has(key) && cell.syntax.id && id !== cell.id;
+    return [...setTitle(pipeline, cell, title), ...(follows ? renameCell(pipeline, cell, id) : [])];
+  });
 }
 
 /** References follow. A refusal is shown as a toast. */

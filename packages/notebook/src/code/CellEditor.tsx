@@ -5,9 +5,8 @@ import { setBody, trimBlankLines, trimLines } from "@lanebook/document";
 import { type ReactNode, useEffectEvent, useLayoutEffect, useRef, useState } from "react";
 import { useDocument } from "../document/context.ts";
 import type { BlockKey } from "../document/outline.ts";
-import { Pacer } from "../document/pacing.ts";
+import { commitTyping, Pacer, typingIn } from "../document/pacing.ts";
 import type { Caret, Focus, OpenDocument } from "../document/store.ts";
-import { commitTyping } from "../prose/typing.ts";
 import { earlyText } from "../ui/EarlyText.tsx";
 import type { Annotations } from "./annotations.ts";
 import { completeReference } from "./completion.ts";
@@ -78,8 +77,8 @@ export function CellEditor({
 
   const [pacer] = useState(() => new Pacer(doc));
 
-  function write({ state }: ViewUpdate): void {
-    doc.editCell(blockKey, (pipeline, cell) => setBody(pipeline, cell, state.doc.toString()), { typing: blockKey });
+  function typed({ state }: ViewUpdate): void {
+    pacer.typed(typingIn(doc, blockKey, blockKey, (pipeline, cell) => setBody(pipeline, cell, state.doc.toString())));
   }
 
   const create = useEffectEvent(
@@ -92,7 +91,7 @@ export function CellEditor({
           editorBasics(
             label,
             (context) => completeReference(context, doc.getState().pipeline, doc.place(blockKey)?.cell),
-            (update) => pacer.typed(() => write(update)),
+            typed,
           ),
           languageNamed(language) ?? EditorView.contentAttributes.of({ spellcheck: String(!language) }),
           placeholderText(placeholder),

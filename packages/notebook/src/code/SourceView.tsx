@@ -14,9 +14,8 @@ import { KIND_NAMES, type Patch } from "@lanebook/document";
 import { type ReactNode, useLayoutEffect, useRef } from "react";
 import { useDocument } from "../document/context.ts";
 import { placeAt } from "../document/outline.ts";
-import { Pacer } from "../document/pacing.ts";
+import { commitTyping, Pacer } from "../document/pacing.ts";
 import type { DocumentState, OpenDocument } from "../document/store.ts";
-import { commitTyping } from "../prose/typing.ts";
 import { annotate } from "./annotations.ts";
 import { completeReference } from "./completion.ts";
 import { editorBasics, showAnnotations, showText } from "./extensions.ts";
@@ -43,11 +42,15 @@ function attach(doc: OpenDocument, parent: HTMLElement): () => void {
   let shown = new SourceText(doc.getState().source);
   let unwritten: ChangeSet | undefined;
   const pacer = new Pacer(doc);
+  function patches(): Patch[] {
+    const all: Patch[] = [];
+    unwritten?.iterChanges((from, to, _from, _to, text) => all.push(shown.toPatch(from, to, text.toString())));
+    return all;
+  }
   function write(): void {
-    const patches: Patch[] = [];
-    unwritten?.iterChanges((from, to, _from, _to, text) => patches.push(shown.toPatch(from, to, text.toString())));
+    const written = patches();
     unwritten = undefined;
-    doc.applyPatches(patches, { typing: "source" });
+    doc.applyPatches(written, { typing: "source" });
   }
   const view = new EditorView({
     parent,
@@ -63,7 +66,7 @@ function attach(doc: OpenDocument, parent: HTMLElement): () => void {
           ),
         ({ changes }) => {
           unwritten = unwritten?.compose(changes) ?? changes;
-          pacer.typed(write);
+          pacer.typed({ patches, write });
         },
       ),
       // Frontmatter would read as a heading underlined by its closing dashes.
@@ -84,6 +87,9 @@ function attach(doc: OpenDocument, parent: HTMLElement): () => void {
     if (source !== before?.source) {
       shown = new SourceText(source);
       showText(view, shown.text);
+    }
+    // Held typing has moved the text, and is annotated once it is written.
+    if (problems !== before?.problems && !pacer.ahead) {
       const references = [...pipeline.byId.values()].flatMap((cell) => cell.references);
       showAnnotations(
         view,

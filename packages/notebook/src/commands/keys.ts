@@ -1,6 +1,6 @@
 import { flushSync } from "react-dom";
 import { currentDocument } from "../document/context.ts";
-import { commitTyping } from "../prose/typing.ts";
+import { commitTyping } from "../document/pacing.ts";
 import { type Command, isEnabled, useRegistry } from "./registry.ts";
 
 const SEQUENCE_MS = 800;

@@ -101,10 +101,15 @@ function same<T>(a: readonly T[], b: readonly T[], equal: (x: T, y: T) => boolea
 
 const sameProblem = (a: Problem, b: Problem): boolean => a.message === b.message && a.fix === b.fix;
 
-export function buildOutline(pipeline: Pipeline, before?: Previous): Outline {
+/** `findings` are the kernel's, about the files that the document names. */
+export function buildOutline(pipeline: Pipeline, before?: Previous, findings: Diagnostic[] = []): Outline {
   const { source } = pipeline;
   // An empty document has an invitation of its own.
   const diagnostics = pipeline.diagnostics.filter(({ code }) => code !== "no-cells");
+  if (findings.length > 0) {
+    diagnostics.push(...findings);
+    diagnostics.sort((a, b) => a.span.start - b.span.start);
+  }
   const keyOf = matchKeys(pipeline, before);
   const places: Place[] = [];
   const byKey = new Map<BlockKey, Place>();

@@ -1,37 +1,98 @@
-import { commitTyping, holdTyping } from "../prose/typing.ts";
+import { applyPatches, type Cell, type Patch, type Pipeline } from "@lanebook/document";
+import { create } from "zustand";
+import type { BlockKey } from "./outline.ts";
+import type { OpenDocument } from "./store.ts";
 
-/** Where an edit takes longer than this to parse, typing reaches the document at a pause instead of at each key. */
+/** Where an edit takes longer than this to write, typing reaches the document at a pause instead of at each key. */
 const BUDGET_MS = 4;
 const PAUSE_MS = 250;
-const LONGEST_HOLD_MS = 5000;
+const LONGEST_HOLD_MS = 2000;
+const LONGEST_COMPOSITION_MS = 60_000;
+
+/** What an editor shows and the document does not hold yet. */
+export interface Typing {
+  /** What `write` would change. It changes nothing itself, so that a draft can be kept without a parse. */
+  patches(): Patch[];
+  write(): void;
+}
+
+/** Typing that edits a cell as it is by then, if it is still there. `where` names it for undo. */
+export function typingIn(
+  doc: OpenDocument,
+  key: BlockKey,
+  where: string,
+  edit: (pipeline: Pipeline, cell: Cell) => Patch[],
+): Typing {
+  function patches(): Patch[] {
+    const cell = doc.place(key)?.cell;
+    return cell ? edit(doc.getState().pipeline, cell) : [];
+  }
+  return { patches, write: () => doc.applyPatches(patches(), { typing: where }) };
+}
+
+interface Held {
+  doc: OpenDocument;
+  pacer: Pacer;
+  typing: Typing;
+  since: number;
+}
+
+/** Only one editor has the keyboard, so only one is ever ahead of its document. */
+export const useHeldTyping = create<{ held?: Held }>(() => ({}));
+let timer: ReturnType<typeof setTimeout> | undefined;
+
+function release(): Held | undefined {
+  const { held } = useHeldTyping.getState();
+  clearTimeout(timer);
+  if (held) useHeldTyping.setState({ held: undefined });
+  return held;
+}
+
+/** Call it before reading the document's text to save, run or merge it. */
+export function commitTyping(): void {
+  release()?.typing.write();
+}
+
+/** The document's text with any typing that is being held back. */
+export function textAsShown(doc: OpenDocument): string {
+  const { held } = useHeldTyping.getState();
+  const { source } = doc.getState();
+  return held?.doc === doc ? applyPatches(source, held.typing.patches()) : source;
+}
 
 /** Carries an editor's typing to the document, as often as the document's size allows. */
 export class Pacer {
-  readonly #doc: { editMs: number };
+  readonly #doc: OpenDocument;
+  readonly #costMs: () => number;
 
-  #held?: { since: number; timer: ReturnType<typeof setTimeout> };
-
-  constructor(doc: { editMs: number }) {
+  constructor(doc: OpenDocument, costMs = () => doc.editMs) {
     this.#doc = doc;
+    this.#costMs = costMs;
   }
 
   /** The editor is ahead of the document, and must not be set back to it. */
   get ahead(): boolean {
-    return this.#held !== undefined;
+    return useHeldTyping.getState().held?.pacer === this;
   }
 
-  typed(write: () => void): void {
-    if (!this.#held) commitTyping();
-    if (!this.#held && this.#doc.editMs < BUDGET_MS) return write();
-    const since = this.#held?.since ?? performance.now();
-    clearTimeout(this.#held?.timer);
-    const wait = Math.min(PAUSE_MS, since + LONGEST_HOLD_MS - performance.now());
-    this.#held = { since, timer: setTimeout(commitTyping, wait) };
-    holdTyping(() => {
-      clearTimeout(this.#held?.timer);
-      this.#held = undefined;
-      write();
-    });
+  /** `composing`: an input method is in the middle of a word, which a write would break off. */
+  typed(typing: Typing, { composing = false } = {}): void {
+    if (!this.ahead) commitTyping();
+    if (!composing && this.#costMs() < BUDGET_MS) {
+      release();
+      return typing.write();
+    }
+    const now = performance.now();
+    const since = useHeldTyping.getState().held?.since ?? now;
+    const wait = composing ? LONGEST_COMPOSITION_MS : Math.min(PAUSE_MS, since + LONGEST_HOLD_MS - now);
+    clearTimeout(timer);
+    timer = setTimeout(commitTyping, wait);
+    useHeldTyping.setState({ held: { doc: this.#doc, pacer: this, typing, since } });
+  }
+
+  /** The editor has written what it held, or has given it up. */
+  forget(): void {
+    if (this.ahead) release();
   }
 }
 

@@ -2,6 +2,7 @@ import {
   applyPatches,
   type Cell,
   createParser,
+  type Diagnostic,
   type Patch,
   type Pipeline,
   bodyLocator,
@@ -14,6 +15,7 @@ import {
 } from "@lanebook/document";
 import { createStore, type StoreApi } from "zustand";
 import { patchesBetween } from "./difference.ts";
+import { followEdit } from "./findings.ts";
 import { type Direction, History, type ViewChange } from "./history.ts";
 import { type BlockKey, buildOutline, type Outline, type Place, placeAt } from "./outline.ts";
 
@@ -60,6 +62,7 @@ export class OpenDocument {
   readonly #set: StoreApi<DocumentState>["setState"];
   readonly #parser = createParser();
   readonly #history = new History();
+  #findings: Diagnostic[] = [];
   /** How long the source took to parse, which is about what the next edit will cost. */
   editMs: number;
 
@@ -115,6 +118,14 @@ export class OpenDocument {
     const patches = patchesBetween(source, text);
     this.#history.rebase(source, patches);
     this.#apply(patches);
+  }
+
+  /** What the kernel found wrong with the files that the present source names. They show as its own problems do. */
+  setFindings(findings: Diagnostic[]): void {
+    if (JSON.stringify(findings) === JSON.stringify(this.#findings)) return;
+    this.#findings = findings;
+    const outline = this.getState();
+    this.#set(buildOutline(outline.pipeline, { outline, patches: [], length: outline.source.length }, findings));
   }
 
   setPath(path: string): void {
@@ -242,7 +253,9 @@ export class OpenDocument {
     const before = this.getState();
     const source = applyPatches(before.source, patches);
     const pipeline = this.#parser.parse(source);
-    const outline = buildOutline(pipeline, { outline: before, patches, length: before.source.length });
+    const { length } = before.source;
+    this.#findings = followEdit(this.#findings, patches, length);
+    const outline = buildOutline(pipeline, { outline: before, patches, length }, this.#findings);
     const lives = (key: BlockKey): boolean => outline.byKey.has(key);
     const focus = before.focus && lives(before.focus.key) ? before.focus : undefined;
     const selected = before.selected.every(lives) ? before.selected : before.selected.filter(lives);

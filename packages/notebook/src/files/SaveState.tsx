@@ -1,6 +1,7 @@
 import type { ReactNode } from "react";
 import { useStore } from "zustand";
 import { useDocumentPath } from "../app/router.ts";
+import { useHeldTyping } from "../document/pacing.ts";
 import type { FileSession } from "./session.ts";
 import { useOpenings } from "./sessions.ts";
 
@@ -20,7 +21,9 @@ export function SaveState(): ReactNode {
 }
 
 function SessionState({ session }: { session: FileSession }): ReactNode {
-  const { unsaved, obstacle } = useStore(session.status);
+  const { obstacle, ...status } = useStore(session.status);
+  const isTyping = useHeldTyping(({ held }) => held?.doc === session.doc);
+  const unsaved = status.unsaved || isTyping;
   const harmless = obstacle?.kind === "offline" && !unsaved;
   const state = obstacle && !harmless ? obstacle.kind : unsaved ? "saving" : "saved";
   return (

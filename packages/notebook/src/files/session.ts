@@ -3,7 +3,7 @@ import { createStore } from "zustand";
 import { api, ApiError, unwrap } from "../api/index.ts";
 import { patchesBetween } from "../document/difference.ts";
 import { createDocument, type OpenDocument } from "../document/store.ts";
-import { commitTyping } from "../prose/typing.ts";
+import { commitTyping, textAsShown } from "../document/pacing.ts";
 import { type Draft, keepDraft } from "./drafts.ts";
 import { type Choice, clashesIn, type Merge, mergeTexts, settle } from "./merge.ts";
 
@@ -11,6 +11,8 @@ const PAUSE_MS = 400;
 /** Someone who never pauses is saved this often. */
 const LONGEST_WAIT_MS = 3000;
 const DRAFT_EVERY_MS = 150;
+/** Typing is held back only where the document is long, and there a draft costs more too. */
+const HELD_DRAFT_EVERY_MS = 400;
 const RETRY_MS = 3000;
 
 /** Why the document cannot be saved now. Its edits wait in the draft. */
@@ -130,10 +132,16 @@ export class FileSession {
   writeDraft(): void {
     clearTimeout(this.#draftTimer);
     this.#draftTimer = undefined;
-    const draft = this.#unsaved ? { text: this.#text, base: this.#base, sent: this.#sent } : undefined;
+    const text = textAsShown(this.doc);
+    const draft = this.#unsaved || text !== this.#text ? { text, base: this.#base, sent: this.#sent } : undefined;
     if (!draft && !this.#hasDraft) return;
     this.#hasDraft = Boolean(draft);
     void keepDraft(this.project, this.path, draft).then((kept) => (this.#drafted = kept ? draft?.text : undefined));
+  }
+
+  /** An editor has typing that the document has not, or has stopped having it. */
+  noteTyping(): void {
+    this.#draftTimer ??= setTimeout(() => this.writeDraft(), HELD_DRAFT_EVERY_MS);
   }
 
   #changed(): void {

@@ -4,7 +4,7 @@ import { api, onResync, subscribe, unwrap } from "../api/index.ts";
 import { decodePath, documentUrl, navigate } from "../app/router.ts";
 import { currentDocument } from "../document/context.ts";
 import type { OpenDocument } from "../document/store.ts";
-import { commitTyping } from "../prose/typing.ts";
+import { commitTyping, useHeldTyping } from "../document/pacing.ts";
 import { adoptDraft } from "./drafts.ts";
 import { FileSession } from "./session.ts";
 
@@ -106,6 +106,19 @@ subscribe("files-changed", refreshAll);
 subscribe("file-moved", followMove);
 onResync(refreshAll);
 addEventListener("focus", refreshAll);
+
+useHeldTyping.subscribe(({ held }, before) => {
+  const doc = (held ?? before.held)?.doc;
+  sessions()
+    .find((session) => session.doc === doc)
+    ?.noteTyping();
+});
+
+// A hidden tab may be discarded without another word.
+document.addEventListener("visibilitychange", () => {
+  commitTyping();
+  for (const session of sessions()) if (session.atRisk) session.writeDraft();
+});
 
 // Someone who turns to a terminal expects to find the file saved.
 addEventListener("blur", () => {

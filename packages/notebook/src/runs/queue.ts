@@ -2,7 +2,7 @@ import type { CellId } from "@lanebook/document";
 import { formatCount, type RunStatus } from "@lanebook/engine";
 import { toast } from "sonner";
 import type { OpenDocument } from "../document/store.ts";
-import { commitTyping } from "../prose/typing.ts";
+import { commitTyping } from "../document/pacing.ts";
 import { clearQueue, startRun } from "./actions.ts";
 import { runsOf } from "./pipeline-runs.ts";
 import { holdRun, onRunChange, trackedRun } from "./tracked.ts";

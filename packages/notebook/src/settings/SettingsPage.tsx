@@ -17,7 +17,7 @@ import { SettingField } from "./SettingField.tsx";
 const ask = () => unwrap(api.settings.$get());
 
 export default function SettingsPage(): ReactNode {
-  const [answer, refresh] = useAnswer(ask);
+  const [answer, refresh] = useAnswer(ask, "settings-changed");
   if (!answer) return <Spinner />;
   if (answer instanceof Error) return <EmptyState title="Cannot read the settings">{answer.message}</EmptyState>;
   const { settings, file, executable, claudeFromEnvironment, usualTracker, runsPastRetention } = answer;

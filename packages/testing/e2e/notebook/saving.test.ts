@@ -147,3 +147,48 @@ test("a file that stops being UTF-8 is never written", async () => {
   await page.getByRole("alert").getByText("is not UTF-8").waitFor();
   expect(readFileSync(project.path("a.md"))).toEqual(latin);
 });
+
+test.each([
+  [
+    "a cell",
+    (page) =>
+      page
+        .getByText("hi")
+        .first()
+        .click()
+        .then(() => page.locator(".cm-focused").waitFor()),
+    "echo hi",
+  ],
+  ["prose", (page) => clickAt(page, "Two|"), "Two"],
+])("typing that is held back in %s is not called saved, and outlives a crash", async (_, focus, line) => {
+  const { project, page, context } = await open();
+  // Every edit now seems slow, as in a long document, and no pause ever comes.
+  await page.evaluate(() => {
+    let now = 0;
+    performance.now = () => (now += 5);
+    const schedule = setTimeout;
+    window.setTimeout = ((work, ms) => (ms === 250 ? 0 : schedule(work, ms))) as typeof setTimeout;
+  });
+  await focus(page);
+  await keys(page, "{End}a{Control+s}");
+  await fileBecomes(project, "a.md", TEXT.replace(line, `${line}a`));
+  await saveState(page, "saved");
+  await keys(page, " held");
+  await saveState(page, "saving");
+  const drafts = () =>
+    new Promise((resolve) => {
+      indexedDB.open("lanebook-drafts").onsuccess = ({ target }: any) => {
+        target.result.transaction("drafts").objectStore("drafts").getAll().onsuccess = (got) =>
+          resolve(got.target.result);
+      };
+    });
+  const typed = TEXT.replace(line, `${line}a held`);
+  await expect.poll(() => page.evaluate(drafts), { timeout: 10_000 }).toMatchObject([{ text: typed }]);
+  expect(project.read("a.md")).not.toContain("held");
+
+  const url = page.url();
+  const devtools = await context.newCDPSession(page);
+  await Promise.all([page.waitForEvent("crash"), void devtools.send("Page.crash").catch(() => {})]);
+  await (await context.newPage()).goto(url);
+  await fileBecomes(project, "a.md", typed);
+});

@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { Hono } from "hono";
 import * as z from "zod/mini";
+import { checkNamedFiles } from "../../checks/pipelines.ts";
 import { pipelineStatus } from "../../runs/status.ts";
 import type { Kernel } from "../kernel.ts";
 import { confine } from "../paths.ts";
@@ -29,6 +30,10 @@ export const pipelineRoutes = (kernel: Kernel) => {
         runs: shown.flatMap((run) => run?.id ?? []),
         cells: pipelineStatus(store, path, source, given),
       });
+    })
+    .post("/check", jsonBody(z.pick(shownPipeline, { file: true, source: true })), async (c) => {
+      const { file, source } = c.req.valid("json");
+      return c.json(await checkNamedFiles(confine(project, file), source));
     })
     .post("/estimate", jsonBody(shownRun), async (c) =>
       c.json({ estimate: await estimateShown(kernel, c.req.valid("json")) }),

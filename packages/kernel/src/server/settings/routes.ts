@@ -9,7 +9,7 @@ import type { Kernel } from "../kernel.ts";
 import { jsonBody } from "../validation.ts";
 import { applyRetention } from "./retention.ts";
 
-export const settingsRoutes = ({ store, project }: Kernel) =>
+export const settingsRoutes = ({ store, project, events }: Kernel) =>
   new Hono()
     .get("/", async (c) => {
       const { settings } = accepted(readSettings(store.home));
@@ -25,6 +25,8 @@ export const settingsRoutes = ({ store, project }: Kernel) =>
     })
     .post("/", jsonBody(z.object({ name: z.enum(SETTING_NAMES), text: z.string() })), async (c) => {
       const { name, text } = c.req.valid("json");
-      return c.json(accepted(await chooseSetting(store.home, name, text, project)));
+      const chosen = accepted(await chooseSetting(store.home, name, text, project));
+      events.publish("settings-changed", null);
+      return c.json(chosen);
     })
     .post("/prune", async (c) => c.json({ removed: await applyRetention(store) }));

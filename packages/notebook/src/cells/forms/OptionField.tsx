@@ -1,5 +1,6 @@
 import { type Cell, type OptionDefinition, type OptionValue, parseList, type Pipeline } from "@lanebook/document";
 import { type ReactNode, useId } from "react";
+import { useDocumentState } from "../../document/context.ts";
 import { DraftInput } from "../../ui/DraftInput.tsx";
 import { Checkbox, Field, Select } from "../../ui/Field.tsx";
 import { WithCode } from "../Problems.tsx";
@@ -41,7 +42,7 @@ export function OptionField({ option, pipeline, cell, onChange }: OptionFieldPro
     (attribute) => attribute.name === name || attribute.name.startsWith(`${name}.`),
   );
   const attribute = written.at(-1);
-  const problem = pipeline.diagnostics.find(({ span }) =>
+  const problem = useDocumentState((state) => state.problems).find(({ span }) =>
     written.some((each) => each.span.start <= span.start && span.start < each.span.end),
   );
   const hint = <WithCode text={help} />;

@@ -19,7 +19,7 @@ import { Button } from "../../ui/Button.tsx";
 import { Dialog } from "../../ui/Dialog.tsx";
 import { DraftInput } from "../../ui/DraftInput.tsx";
 import { Field, Select } from "../../ui/Field.tsx";
-import { rename, retitle } from "../naming.ts";
+import { rename, titleTyping } from "../naming.ts";
 import { Problems } from "../Problems.tsx";
 import { OptionField } from "./OptionField.tsx";
 
@@ -60,7 +60,7 @@ export function OptionsForm({ blockKey }: { blockKey: BlockKey }): ReactNode {
     >
       <div className="form-grid">
         <Field label="Title">
-          <DraftInput value={cell.title ?? ""} onCommit={(text) => retitle(doc, blockKey, text)} />
+          <DraftInput value={cell.title ?? ""} onCommit={(text) => titleTyping(doc, blockKey, text).write()} />
         </Field>
         <Field label="Id" hint="References to the cell follow a change">
           <DraftInput className="mono" value={cell.id} onCommit={(text) => rename(doc, blockKey, text)} />

@@ -5,9 +5,11 @@ import { useDocument, useDocumentState } from "../../document/context.ts";
 import { Button } from "../../ui/Button.tsx";
 import { Dialog } from "../../ui/Dialog.tsx";
 import { DraftInput } from "../../ui/DraftInput.tsx";
-import { Field, Select } from "../../ui/Field.tsx";
+import { Checkbox, Field, Select } from "../../ui/Field.tsx";
 import { Problems } from "../Problems.tsx";
+import { Defaults } from "./Defaults.tsx";
 import { Entries, NamedRows } from "./Entries.tsx";
+import { asText, keysOf } from "./written.ts";
 
 const FIELDS = [
   { key: "name", label: "Name" },
@@ -23,19 +25,11 @@ const FIELDS = [
   { key: "requires", label: "Requires", hint: "Programs that must be on PATH", list: true },
 ];
 
-function asText(value: unknown): string {
-  if (Array.isArray(value)) return value.join(", ");
-  return typeof value === "string" ? value : "";
-}
-
-function keysOf(value: unknown): string[] {
-  return typeof value === "object" && value && !Array.isArray(value) ? Object.keys(value) : [];
-}
-
 /** The frontmatter as a form. Each change is a patch of its own, and keys that it does not show are left alone. */
 export function SettingsForm(): ReactNode {
   const doc = useDocument();
   const yaml = frontmatterOf(useDocumentState((state) => state.pipeline));
+  const webhook = useDocumentState((state) => state.pipeline.frontmatter.triggers.webhook === true);
   const problems = useDocumentState((state) => state.frontmatterProblems);
   const set = (path: string[], value: YamlValue | undefined): void =>
     doc.applyPatches(setFrontmatter(doc.getState().pipeline, path, value));
@@ -126,6 +120,21 @@ export function SettingsForm(): ReactNode {
             entries={keysOf(yaml.get(["variables"])).map((name) => [name, asText(yaml.get(["variables", name]))])}
             onSet={(name, value) => set(["variables", name], value)}
             onRename={rename("variables")}
+          />
+          <h3 className="form-heading">
+            Defaults <span className="field-hint">Options for the shell, AI and git cells that do not set them</span>
+          </h3>
+          <Defaults get={(path) => yaml.get(path)} set={set} />
+          <h3 className="form-heading">
+            Triggers <span className="field-hint">They start nothing until you enable them on the Triggers page</span>
+          </h3>
+          <Field label="Schedule" hint="In cron's notation: 0 7 * * 1-5 is seven o'clock on weekdays">
+            {input(["triggers", "schedule"], { placeholder: "none" })}
+          </Field>
+          <Checkbox
+            label="Run from a webhook"
+            checked={webhook}
+            onChange={() => set(["triggers", "webhook"], webhook ? undefined : true)}
           />
         </>
       )}

@@ -13,16 +13,12 @@ import type { OpenDocument } from "../../document/store.ts";
 import { pointAt, readSelection, type TextSelection, visibleText } from "../caret.ts";
 import { definitionsOf } from "../definitions.ts";
 import { parseChunks } from "../markdown/parse.ts";
-import { commitTyping, holdTyping } from "../typing.ts";
+import { commitTyping, Pacer } from "../../document/pacing.ts";
 import { rewrite, type Rewritten } from "../writing/rewrite.ts";
 import { $export, $importBlock, type Surroundings } from "./convert.ts";
 import { keepsCells } from "./guard.ts";
 import { visibleOffset } from "./offsets.ts";
 
-/** Where writing an edit takes longer than this, it waits for a pause in the typing. */
-const WRITE_BUDGET_MS = 4;
-const PAUSE_MS = 200;
-const LONGEST_HOLD_MS = 1500;
 /** How many edits an escape stays provisional for. */
 const PROVISIONAL_EDITS = 60;
 
@@ -37,6 +33,7 @@ export class Binding {
   /** As they were when the editor was loaded, since its links were read against them. */
   surroundings: Surroundings;
   readonly #root: HTMLElement;
+  readonly #pacer: Pacer;
   readonly #exported = new Map<NodeKey, RootContent[]>();
   /** The text that the editor is known to agree with. */
   #text = "";
@@ -45,13 +42,13 @@ export class Binding {
   #writing = false;
   #commanding = false;
   #cost = 0;
-  #held?: { since: number; timer: ReturnType<typeof setTimeout> };
 
   constructor(editor: LexicalEditor, root: HTMLElement, doc: OpenDocument, key: string) {
     this.editor = editor;
     this.#root = root;
     this.doc = doc;
     this.key = key;
+    this.#pacer = new Pacer(doc, () => this.#cost);
     this.surroundings = this.#load();
   }
 
@@ -63,9 +60,9 @@ export class Binding {
     });
     const stopWriting = this.editor.registerUpdateListener(({ dirtyElements, tags }) => {
       for (const key of dirtyElements.keys()) this.#exported.delete(key);
-      if ((dirtyElements.size > 0 && !tags.has(UNWRITTEN)) || this.#held) this.#edited();
+      if ((dirtyElements.size > 0 && !tags.has(UNWRITTEN)) || this.#pacer.ahead) this.#edited();
     });
-    // Every command starts with a modifier or a click, so the document is up to date by the time that one runs.
+    // Every key command starts with a modifier, so the document is up to date by the time that one runs.
     const listening = new AbortController();
     const options = { capture: true, signal: listening.signal };
     const onKeyDown = ({ ctrlKey, metaKey, key }: KeyboardEvent) => {
@@ -73,7 +70,6 @@ export class Binding {
       if (this.#commanding) commitTyping();
     };
     addEventListener("keydown", onKeyDown, options);
-    addEventListener("pointerdown", commitTyping, options);
     return () => {
       commitTyping();
       stopReading();
@@ -143,7 +139,7 @@ export class Binding {
   #load(): Surroundings {
     const state = this.doc.getState();
     const around = { base: state.path, definitions: definitionsOf(state) };
-    this.#release();
+    this.#pacer.forget();
     this.#text = this.doc.place(this.key)?.node.text ?? "";
     this.#origin = { text: this.#text, edits: 0 };
     this.#exported.clear();
@@ -162,19 +158,15 @@ export class Binding {
   }
 
   #edited(): void {
-    const since = this.#held?.since ?? performance.now();
     const composing = this.editor.isComposing();
-    if (!composing && (this.#commanding || this.#cost < WRITE_BUDGET_MS)) return this.commit();
-    clearTimeout(this.#held?.timer);
-    const wait = composing ? 60_000 : Math.min(PAUSE_MS, since + LONGEST_HOLD_MS - performance.now());
-    this.#held = { since, timer: setTimeout(commitTyping, wait) };
-    holdTyping(() => this.commit());
+    if (this.#commanding && !composing) return this.commit();
+    const patches = () => this.patchesFor(this.#spellShown()?.text ?? this.#text);
+    this.#pacer.typed({ patches, write: () => this.commit() }, { composing });
   }
 
-  #release(): void {
-    clearTimeout(this.#held?.timer);
-    if (this.#held) holdTyping(undefined);
-    this.#held = undefined;
+  #spellShown(): Rewritten | undefined {
+    const { text } = this.#origin;
+    return this.spell(this.#blocks(false), text) ?? this.spell(this.#blocks(true), text);
   }
 
   #blocks(sourceAsText: boolean): RootContent[] {
@@ -194,9 +186,9 @@ export class Binding {
   /** Writes what the editor shows to the document. */
   commit(): void {
     const started = performance.now();
-    this.#release();
+    this.#pacer.forget();
     const origin = this.#origin;
-    const written = this.spell(this.#blocks(false), origin.text) ?? this.spell(this.#blocks(true), origin.text);
+    const written = this.#spellShown();
     if (!written) {
       toast.error("That edit was undone", {
         id: "unwritable",

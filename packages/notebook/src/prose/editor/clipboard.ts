@@ -16,7 +16,7 @@ import {
   type TextNode,
 } from "lexical";
 import { parseChunks } from "../markdown/parse.ts";
-import { commitTyping } from "../typing.ts";
+import { commitTyping } from "../../document/pacing.ts";
 import { rewrite } from "../writing/rewrite.ts";
 import { type Binding, UNWRITTEN } from "./binding.ts";
 import { $export, $lines } from "./convert.ts";

@@ -5,7 +5,7 @@ import type { OpenDocument } from "../../document/store.ts";
 import { followLink } from "../following.ts";
 import { linkHref } from "../markdown/addresses.ts";
 import { endOf, parseChunks } from "../markdown/parse.ts";
-import { commitTyping } from "../typing.ts";
+import { commitTyping } from "../../document/pacing.ts";
 import { canonicalBlocks } from "../writing/canonical.ts";
 import { Binding } from "./binding.ts";
 import { $repair, $toggleTask } from "./blocks.ts";
