@@ -1,4 +1,4 @@
-import { chmodSync, existsSync, readdirSync, writeFileSync } from "node:fs";
+import { chmodSync, existsSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { cell, createProject, isAlive, pipeline, shell, until } from "@lanebook/testing";
 import { expect, test } from "vitest";
@@ -93,4 +93,35 @@ test("a conflict fails one item, prune keeps its worktree, and a resume merges i
   project.git("-C", folder, "add", ".");
   expect((await project.report("resume", "last")).report.status).toBe("succeeded");
   expect([project.read("shared.txt"), existsSync(folder)]).toEqual(["both\n", false]);
+});
+
+const writeThenVerify = [
+  shell("write", 'echo "$item" >> work.txt'),
+  shell("verify", 'test -f "$HOME/ok" -a -f work.txt'),
+];
+
+test.for([["--stale"], ["--from", "verify"]])(
+  "%s finishes a failed item in its worktree, and merges it",
+  async (flags) => {
+    const project = fanOut(["a"], "merge", ...writeThenVerify);
+    expect((await project.report("run", "pipeline.md")).status).toBe(1);
+    writeFileSync(join(project.home, "ok"), "");
+    expect((await project.report("run", "pipeline.md", "--only", "verify")).status).toBe(0);
+    expect(project.exists("work.txt")).toBe(false);
+    expect((await project.report("run", "pipeline.md", ...flags)).status).toBe(0);
+    expect([project.read("work.txt"), worktreeCount(project)]).toEqual(["a\n", 0]);
+
+    project.write("pipeline.md", project.read("pipeline.md").replace("test -f", "test -e"));
+    const again = await project.report("run", "pipeline.md", ...flags);
+    expect(again.statuses).toMatchObject({ "all[a]/write": "skipped", "all[a]/verify": "succeeded", all: "succeeded" });
+    expect([project.read("work.txt"), worktreeCount(project)]).toEqual(["a\n", 0]);
+  },
+);
+
+test("an item whose worktree and record were deleted does not pass for merged", async () => {
+  const project = fanOut(["a"], "merge", writeThenVerify[0], cell("approval", "ok", "Merge it?"));
+  await project.report("run", "pipeline.md");
+  rmSync(join(project.store, "worktrees"), { recursive: true });
+  const { status, cells } = await project.report("approve", "last", "ok");
+  expect([status, cells["all[a]/all.merge"].reason]).toEqual([1, expect.stringContaining("deleted with its work")]);
 });

@@ -148,7 +148,8 @@ export function openItem(schedule: Schedule, item: Instance): void {
   const { parent: each, inner } = item;
   if (!each || !inner) return;
   const { worktree, setup, merge } = each.options;
-  const whole = !schedule.choice.hosts.has(each.cell.id) || each.scope.where.within !== undefined;
+  const { hosts, finished } = schedule.choice;
+  const whole = !hosts.has(each.cell.id) || finished.has(each.cell.id) || each.scope.where.within !== undefined;
   const stages: (Instance["step"] | undefined)[] = [undefined];
   if (setup) stages.unshift("setup");
   if (worktree) stages.unshift("open");

@@ -82,6 +82,8 @@ export interface WorktreeTask extends TaskBase {
   /** `merge` commits, merges and removes. `close` removes it only if it holds no unmerged work. */
   action: "open" | "merge" | "close";
   item: Key;
+  /** The worktree in which the item's finished cells worked. A partial run may have it from an earlier run. */
+  name?: string;
   /** The item as text, for the branch's name and the commit's message. */
   label: string;
 }

@@ -9,13 +9,15 @@ export interface Choice {
   named: Set<CellId>;
   /** Containers that are covered only for the sake of a cell inside them. */
   hosts: Set<CellId>;
+  /** Containers that it starts inside of, and goes on to the end of. */
+  finished: Set<CellId>;
   /** The names that the cells it leaves out export. */
   exportedElsewhere: Set<string>;
 }
 
 export function chooseCells(pipeline: Pipeline, { only, from, to }: Selection): Choice {
   if (!only && from === undefined && to === undefined)
-    return { named: new Set(), hosts: new Set(), exportedElsewhere: new Set() };
+    return { named: new Set(), hosts: new Set(), finished: new Set(), exportedElsewhere: new Set() };
   const graph = new CellGraph(pipeline);
   const later = from === undefined ? undefined : graph.downstream(from);
   const earlier = to === undefined ? undefined : graph.withHandlers(graph.upstream([to]));
@@ -27,10 +29,12 @@ export function chooseCells(pipeline: Pipeline, { only, from, to }: Selection): 
   const leftOut = [...pipeline.byId.keys()].filter((id) => !cells.has(id));
   const hosts = new Set(leftOut.flatMap((id) => graph.containers(id)).filter((id) => cells.has(id)));
   const direct = only ?? (from === undefined ? [] : [from]);
+  const unfinished = to === undefined ? [] : graph.containers(to);
   return {
     cells,
     named: new Set(direct.flatMap((id) => [id, ...graph.containers(id)])),
     hosts,
+    finished: new Set(from === undefined ? [] : graph.containers(from).filter((id) => !unfinished.includes(id))),
     exportedElsewhere: new Set(leftOut.flatMap((id) => pipeline.byId.get(id)?.script?.exported ?? [])),
   };
 }

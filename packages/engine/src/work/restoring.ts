@@ -95,6 +95,8 @@ export function finishRestoring(schedule: Schedule, source: Instance, made: Omit
     restored: succeeded,
     restorable: succeeded,
   });
+  // A worktree that an earlier run has merged and removed comes back under another name.
+  if (succeeded && source.step === "open" && source.parent) source.parent.worktree = made.output?.text;
   if (succeeded) source.ending = ending;
   else
     schedule.lateFailure ??= {

@@ -74,14 +74,17 @@ export function reuse(schedule: Schedule, instance: Instance): boolean {
 }
 
 function mayStandFromElsewhere(
-  { setup }: Schedule,
-  { cell, key, options, scope }: Instance,
+  { setup, choice }: Schedule,
+  { cell, key, options, scope, step, parent }: Instance,
   latest: Result | undefined,
 ): boolean {
   // A critic that is run without its draft passes over the versions that it has already sent back.
   const draft = options.critiques === undefined ? undefined : locate(scope, options.critiques).source;
   if (draft?.origin === "borrowed" && resultOf(draft) && latest?.verdict === "revise") return true;
   if (cell.kind === "approval") return setup.heldApprovals?.has(key) === true;
+  // A cell that is picked out of an item carries on in the worktree where the others left their work.
+  const each = (step === "open" || step === "setup") && !scope.where.within ? parent?.cell.id : undefined;
+  if (each !== undefined && choice.named.has(each) && choice.hosts.has(each)) return true;
   return setup.settings.selection.stale === true;
 }
 

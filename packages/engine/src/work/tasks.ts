@@ -26,6 +26,7 @@ export function buildTask(schedule: Schedule, instance: Instance, stamp: Stamp):
       kind: "worktree",
       action: step,
       item: item?.key ?? "",
+      name: item?.worktree,
       label: item?.info.title ?? "",
       worktree,
       cwd: undefined,

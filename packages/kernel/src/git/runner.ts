@@ -8,8 +8,8 @@ import { gitFolders, withRepositoryLock } from "./lock.ts";
 import { commitOf, currentBranch } from "./repository.ts";
 import { worktreeFolder } from "./worktree-names.ts";
 import { mergeWorktree } from "./worktrees/merge.ts";
-import { openWorktree, requireRecentGit } from "./worktrees/open.ts";
-import { readRecord } from "./worktrees/records.ts";
+import { openWorktree, refuseIfLost, requireRecentGit } from "./worktrees/open.ts";
+import { findRecord } from "./worktrees/records.ts";
 import { removeWorktree, unmergedWork } from "./worktrees/remove.ts";
 
 const ITEM_DIFF_BYTES = 200_000;
@@ -38,8 +38,12 @@ export function createGitRunner(place: RunPlace): Runner<GitTask | WorktreeTask>
   }
 
   async function finish(git: Git, task: WorktreeTask, { write, emit }: AttemptContext): Promise<Outcome> {
-    const worktree = readRecord(home, run, task.item);
-    if (!worktree) return { status: "succeeded" };
+    const worktree = findRecord(home, run, task);
+    if (!worktree) {
+      await refuseIfLost(git, home, task);
+      // We removed it, and we remove none that holds work.
+      return { status: "succeeded" };
+    }
     if (worktree.state === "ready") {
       // Once the worktree is gone, this is the only record of what the item changed.
       const diff = await workingTreeDiff(worktreeFolder(home, worktree.name), ITEM_DIFF_BYTES, worktree.base);

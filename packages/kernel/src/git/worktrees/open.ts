@@ -6,15 +6,28 @@ import type { Git } from "../command.ts";
 import { GitFailure } from "../failures.ts";
 import { commitOf, currentBranch } from "../repository.ts";
 import { worktreeFolder } from "../worktree-names.ts";
-import { readRecord, type Worktree, worktreeName, writeRecord } from "./records.ts";
+import { findRecord, type Worktree, worktreeName, writeRecord } from "./records.ts";
 import { discardFolder, removeWorktree } from "./remove.ts";
 
 export type Opened = { name: string; reused: boolean };
 
+const branchOf = (name: string): string => `lanebook-${name}`;
+
+function lost(folder: string): GitFailure {
+  return new GitFailure("worktree-lost", `its worktree ${folder} was deleted with its work; start a new run for it`);
+}
+
+/** For a worktree that has no record. We remove its branch first, so one that is left shows that somebody else did it. */
+export async function refuseIfLost(git: Git, home: string, { name }: WorktreeTask): Promise<void> {
+  if (name !== undefined && (await commitOf(git, `refs/heads/${branchOf(name)}`)))
+    throw lost(worktreeFolder(home, name));
+}
+
 /** `git` is in the checkout to start from. */
 export async function openWorktree(git: Git, place: RunPlace, task: WorktreeTask, repository: string): Promise<Opened> {
   const { home, run } = place;
-  let known = readRecord(home, run, task.item);
+  let known = findRecord(home, run, task);
+  if (!known) await refuseIfLost(git, home, task);
   if (known?.state === "removing") {
     await removeWorktree(git, home, known);
     known = undefined;
@@ -26,9 +39,7 @@ export async function openWorktree(git: Git, place: RunPlace, task: WorktreeTask
     if (existsSync(join(folder, ".git"))) return { name, reused: true };
     if (existsSync(folder)) throw new GitFailure("worktree-damaged", `${folder} has lost its .git file; move it away`);
     // Its finished cells would not run again, so an empty worktree would pass for their work.
-    if (!known.finished) {
-      throw new GitFailure("worktree-lost", `its worktree ${folder} was deleted with its work; start a new run for it`);
-    }
+    if (!known.finished) throw lost(folder);
   }
 
   await writeRecord(home, { ...worktree, state: "creating" });
@@ -45,7 +56,7 @@ async function planWorktree(git: Git, place: RunPlace, task: WorktreeTask, repos
   const { run, project, secrets } = place;
   const label = secrets.mask(task.label);
   const name = worktreeName(run, task.item, label);
-  const branch = `lanebook-${name}`;
+  const branch = branchOf(name);
   const origin = git.place.cwd;
   return { run, key: task.item, label, name, branch, state: "creating", project, repository, origin, base, into };
 }

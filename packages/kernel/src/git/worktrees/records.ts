@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmdirSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
-import type { Key } from "@lanebook/engine";
+import type { Key, WorktreeTask } from "@lanebook/engine";
 import writeFileAtomic from "write-file-atomic";
 import { worktreeFolder } from "../worktree-names.ts";
 
@@ -52,6 +52,11 @@ function parseRecord(file: string): Worktree | undefined {
 
 export function readRecord(home: string, run: string, key: Key): Worktree | undefined {
   return parseRecord(recordFile(home, run, key));
+}
+
+/** The item's worktree in this run, or else the one that it carries on in, whose name starts with its run. */
+export function findRecord(home: string, run: string, { item, name }: WorktreeTask): Worktree | undefined {
+  return readRecord(home, run, item) ?? (name === undefined ? undefined : readRecord(home, dirname(name), item));
 }
 
 export async function writeRecord(home: string, worktree: Worktree): Promise<void> {
