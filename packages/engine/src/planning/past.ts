@@ -66,13 +66,15 @@ export function pastOf(
 ): Past {
   const results = new Map<Key, Result>();
   const reasons = new Map<Key, string>();
+  const confirmed = new Set<Key>();
   const spentUsd = new Map<Key, number>();
   for (const { key, kind, result, borrowed, status, attempts, costUsd, discarded: earlier } of run.instances.values()) {
     const reason = discarded?.get(key) ?? earlier ?? (attempts.length > 0 ? UNFINISHED[status] : undefined);
     if (result && !borrowed && !discarded?.has(key)) results.set(key, result);
     else if (reason !== undefined) reasons.set(key, reason);
+    if (!discarded && status === result?.status) confirmed.add(key);
     const charged = attempts.reduce((usd, { usage }) => usd + (usage?.guessedUsd ?? 0), costUsd);
     if (kind === "ai" && charged > 0) spentUsd.set(key, charged);
   }
-  return { results, reasons, spentUsd, answers, repeatAlways: discarded !== undefined && run.status !== "succeeded" };
+  return { results, reasons, spentUsd, answers, confirmed, repeatAlways: run.status !== "succeeded" };
 }

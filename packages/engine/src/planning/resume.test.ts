@@ -28,6 +28,17 @@ describe("resume", () => {
     ]);
   });
 
+  test("an always cell runs again although the resume parks before it gets there", () => {
+    const cells = `
+      shell start
+      approval ok
+      shell clean on=always`;
+    const reject = { decision: "reject" };
+    const rig = run(cells, { canAsk: false }).finishAll().answer("ok", reject).finishAll();
+    expect(rig.ran).toEqual(["clean"]);
+    expect(rig.resume().finishAll().answer("ok", reject).finishAll().ran).toEqual(["clean"]);
+  });
+
   test("a changed variable reruns the cells that name it", () => {
     const cells = (region) => `
       {variables: {REGION: ${region}}}

@@ -34,7 +34,12 @@ export interface Past {
   reasons: ReadonlyMap<Key, string>;
   spentUsd: ReadonlyMap<Key, number>;
   answers: ReadonlyMap<Key, ParkedAnswer>;
-  /** `on=always` cells run again after a resume, but not after a parked run gets its answer. */
+  /**
+   * The results that have been made or kept since the latest resume. A run that only carries on, with an answer or a
+   * cancel, does not question them again.
+   */
+  confirmed: ReadonlySet<Key>;
+  /** `on=always` cells whose results are not confirmed run again. */
   repeatAlways: boolean;
 }
 

@@ -90,7 +90,7 @@ function mayStandFromElsewhere(
 
 /** After a resume an `on=always` cell runs again, unless the container that it cleaned up in had finished. */
 function repeatsAlways({ setup: { past } }: Schedule, instance: Instance): boolean {
-  if (!past?.repeatAlways || instance.cell.kind === "approval") return false;
+  if (!past?.repeatAlways || past.confirmed.has(instance.key) || instance.cell.kind === "approval") return false;
   const handler = [...ancestry(instance)].findLast(({ cell }) => isAlwaysHandler(cell));
   return handler?.parent !== undefined && past.results.get(handler.parent.key)?.status !== "succeeded";
 }
