@@ -26,7 +26,7 @@ export { checkPipeline } from "./checks/pipelines.ts";
 export { type Decision, signed } from "./runs/person.ts";
 export { readRun } from "./runs/read.ts";
 export { deliver, prepareResume, prepareRun } from "./runs/start.ts";
-export { type CellStanding, pipelineStatus } from "./runs/status.ts";
+export type { CellStanding } from "./runs/status.ts";
 export { type ClaudeStatus, inspectClaude } from "./claude/inspect.ts";
 export { checkSetup, type SetupCheck } from "./doctor/checks.ts";
 export { readTranscript } from "./claude/transcripts.ts";

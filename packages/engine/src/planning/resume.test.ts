@@ -39,6 +39,14 @@ describe("resume", () => {
     expect(rig.resume().finishAll().answer("ok", reject).finishAll().ran).toEqual(["clean"]);
   });
 
+  test("an edited agent file reruns its cell, but not when a parked run only carries on", () => {
+    const definitions = { planner: "Be brief." };
+    const rig = run("ai plan agent=planner\napproval ok", { definitions, canAsk: false }).finishAll();
+    definitions.planner = "Be thorough.";
+    expect(rig.answer("ok").ran).toEqual([]);
+    expect(rig.resume().ran).toEqual(["plan"]);
+  });
+
   test("a changed variable reruns the cells that name it", () => {
     const cells = (region) => `
       {variables: {REGION: ${region}}}

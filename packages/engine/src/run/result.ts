@@ -92,6 +92,8 @@ export interface Basis {
   definition: string;
   /** Digests of the inputs, variables and inherited settings that it depends on. */
   values?: Record<string, string>;
+  /** Digests of an AI cell's agent and schema files. */
+  files?: Record<string, string>;
   /** The results that it came after. */
   after?: Record<Key, string>;
 }

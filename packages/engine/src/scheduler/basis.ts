@@ -49,9 +49,15 @@ export function basisOf({ world }: Schedule, instance: Instance): Basis {
     const { target } = locate(instance.scope, reference.id);
     values.push([`the note of ${reference.id}`, world.digest((target && resultOf(target)?.note) ?? "")]);
   }
+  const files = (["agent", "schema"] as const).flatMap((option) => {
+    const name = instance.options[option];
+    const text = typeof name === "string" ? world.readDefinition(option, name) : undefined;
+    return text === undefined ? [] : [[`its ${option} file`, world.digest(text)]];
+  });
   return {
     definition: world.digest(instance.cell.definition),
     values: values.length > 0 ? Object.fromEntries(values) : undefined,
+    files: files.length > 0 ? Object.fromEntries(files) : undefined,
     after: instance.inherited.marks,
   };
 }
@@ -62,7 +68,7 @@ export const STALE_MARK = "~";
 /** What makes a result with basis `before` stale, or nothing if it stands. */
 export function changeBetween(before: Basis, now: Basis): string | undefined {
   if (before.definition !== now.definition) return "it was edited";
-  const value = firstDifference(before.values, now.values);
+  const value = firstDifference(before.values, now.values) ?? firstDifference(before.files, now.files);
   if (value !== undefined) return `${value} changed`;
   const key = firstDifference(before.after, now.after);
   if (key === undefined) return undefined;

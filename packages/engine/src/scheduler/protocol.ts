@@ -17,6 +17,8 @@ export interface World {
   storeOutput(stamp: Stamp, text: string): Output;
   /** An absolute path. `stamp` names the file, if there is none yet. */
   outputFile(stamp: Stamp, output: Output): string | Reason;
+  /** The text of the file that an AI cell's option names, if it has one. */
+  readDefinition(option: "agent" | "schema", name: string): string | undefined;
   loadPipeline(from: string, src: string): PipelineFile | Reason;
 }
 

@@ -46,6 +46,8 @@ function checksum(text: string): string {
 export interface RigOptions extends Partial<RunSettings> {
   /** Outlines by `src`. */
   subPipelines?: Record<string, string>;
+  /** The files of agents and schemas, by name. */
+  definitions?: Record<string, string>;
   canAsk?: boolean;
   elsewhere?: Map<Key, Result>;
 }
@@ -76,6 +78,7 @@ export class Rig {
       readLog: (log) => `log of ${log}`,
       storeOutput: (_stamp, output) => ({ text: output }),
       outputFile: (stamp) => stamp,
+      readDefinition: (_option, name) => options.definitions?.[name],
       loadPipeline: (_from, src) => this.#file(src, options.subPipelines?.[src] ?? ""),
     };
   }
@@ -207,7 +210,7 @@ export class Rig {
   }
 
   #setup(past?: Past): Setup {
-    const { canAsk = true, elsewhere, subPipelines: _, ...given } = this.#options;
+    const { canAsk = true, elsewhere, subPipelines: _, definitions: __, ...given } = this.#options;
     const settings: RunSettings = { inputs: {}, variables: {}, selection: {}, origin: "cli", ...given };
     const file = this.#file("main", this.#text);
     const { values } = resolveValues(file.pipeline.frontmatter, settings.inputs, settings.variables);

@@ -49,7 +49,9 @@ export function reuse(schedule: Schedule, instance: Instance): boolean {
   if (!basis) return false;
   const own = schedule.results.get(key);
   if (own) {
-    instance.because = changeBetween(own.basis, basis);
+    // A parked run carries on with the files as they were, as it does with its document.
+    const files = schedule.setup.past?.confirmed.has(key) ? own.basis.files : basis.files;
+    instance.because = changeBetween(own.basis, { ...basis, files });
     if (instance.because !== undefined) return false;
     if (repeatsAlways(schedule, instance)) {
       runAgain(schedule, instance, own);

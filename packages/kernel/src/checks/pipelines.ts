@@ -46,6 +46,7 @@ export async function checkFiles(
   const reached: Reached[] = [];
   const agents: { file: PipelineFile; cell: Cell; name: string }[] = [];
   const seen = new Set<string>();
+  let mayUseAgents = false;
 
   const visit = (file: PipelineFile, within: Cell[], callers: string[], values: Record<string, string>): void => {
     const first = !seen.has(file.path);
@@ -58,6 +59,7 @@ export async function checkFiles(
     for (const cell of file.pipeline.byId.values()) {
       const name = cell.kind === "ai" && first ? knownOption(cell, "agent", values) : undefined;
       if (name !== undefined) agents.push({ file, cell, name });
+      if (cell.options.agent ?? cell.lateOptions.agent ?? cell.lateOptions.src) mayUseAgents = true;
       const src = cell.kind === "pipeline" ? knownOption(cell, "src", values) : undefined;
       if (src === undefined) continue;
       const span = spanOfOption(cell, "src");
@@ -92,19 +94,14 @@ export async function checkFiles(
   };
   visit(top, [], [top.path], topValues);
 
-  if (agents.length > 0) {
-    const { findAgent } = await import("../agents/find.ts");
-    const found = new Map(
-      [...new Set(agents.map(({ name }) => name))].map((name) => [name, findAgent(files.project, name)]),
+  if (mayUseAgents) files.findAgent = (await import("../agents/find.ts")).findAgent;
+  for (const { file, cell, name } of agents) {
+    const agent = files.agent(name);
+    // Claude Code looks for agents from the folder that it starts in, which only the run knows.
+    if (!("problem" in agent) || cell.options.cwd !== undefined || cell.lateOptions.cwd) continue;
+    problems.push(
+      errorAt(file, spanOfOption(cell, "agent"), "missing-agent", agent.problem.message, agent.problem.fix),
     );
-    for (const { file, cell, name } of agents) {
-      const agent = found.get(name);
-      // Claude Code looks for agents from the folder that it starts in, which only the run knows.
-      if (!agent || !("problem" in agent) || cell.options.cwd !== undefined || cell.lateOptions.cwd) continue;
-      problems.push(
-        errorAt(file, spanOfOption(cell, "agent"), "missing-agent", agent.problem.message, agent.problem.fix),
-      );
-    }
   }
   return { problems, reached };
 }

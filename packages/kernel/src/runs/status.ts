@@ -1,5 +1,6 @@
 import { createParser, resolveValues } from "@lanebook/document";
 import { type Key, planRun, type Result, type RunSettings } from "@lanebook/engine";
+import { findAgent } from "../agents/find.ts";
 import { findProject } from "../project/root.ts";
 import type { Given } from "../store/latest.ts";
 import type { Store } from "../store/store.ts";
@@ -26,6 +27,7 @@ export function pipelineStatus(store: Store, path: string, source: string, given
   };
   if (latest.size === 0) return [];
   const files = new PipelineFiles(findProject(path), { [path]: source }, (parser ??= createParser()));
+  files.findAgent = findAgent;
   const file = files.at(path);
   if ("problems" in file || file.pipeline.diagnostics.some(({ severity }) => severity === "error")) {
     return [...latest.keys()].flatMap((key) => standing(key));

@@ -1,7 +1,9 @@
 import { createHash } from "node:crypto";
-import { dirname } from "node:path";
+import { readFileSync } from "node:fs";
+import { dirname, resolve } from "node:path";
 import { type createParser, parsePipeline, positionAt } from "@lanebook/document";
 import type { PipelineFile, Reason, World } from "@lanebook/engine";
+import type { FoundAgent, findAgent } from "../agents/find.ts";
 import { OutputError } from "../logs/files.ts";
 import { outputFile, readLogText, readOutput, storeOutput } from "../logs/outputs.ts";
 import { findPipeline } from "../project/find.ts";
@@ -16,6 +18,9 @@ export function digest(text: string): string {
 export class PipelineFiles {
   readonly #files = new Map<string, PipelineFile>();
   readonly #found = new Map<string, { path: string } | Refusal>();
+  readonly #agents = new Map<string, FoundAgent>();
+  /** Handed in once a cell is seen to name an agent, since other runs need not load it. */
+  findAgent?: typeof findAgent;
   /** Called for each file that is read from disk. */
   onRead?: (path: string, source: string) => void;
 
@@ -44,6 +49,12 @@ export class PipelineFiles {
     return file;
   }
 
+  agent(name: string): FoundAgent {
+    const found = this.#agents.get(name) ?? this.findAgent?.(this.project, name) ?? {};
+    this.#agents.set(name, found);
+    return found;
+  }
+
   /** The pipeline that `src` names in the one at `from`. */
   called(from: string, src: string): PipelineFile | Refusal {
     const call = `${from}\0${src}`;
@@ -69,6 +80,18 @@ export function worldOf(home: string, files: PipelineFiles): World {
     readLog: (log) => orReason(() => readLogText(home, log)),
     storeOutput: (stamp, text) => storeOutput(home, stamp, text),
     outputFile: (stamp, output) => orReason(() => outputFile(home, stamp, output)),
+    readDefinition(option, name) {
+      if (option === "agent") {
+        const found = files.agent(name);
+        return "problem" in found ? undefined : found.agent?.source;
+      }
+      try {
+        return readFileSync(resolve(files.project, name), "utf8");
+      } catch {
+        // The cell says why when it runs.
+        return undefined;
+      }
+    },
     loadPipeline(from, src) {
       const file = files.called(from, src);
       if ("problems" in file)

@@ -123,6 +123,22 @@ describe.concurrent("without paying", () => {
     expect(await cached()).toBe(false);
   });
 
+  test("--stale keeps an answer until its agent file or its schema file changes", async () => {
+    const agent = ".claude/agents/planner.md";
+    await using project = await aiProject(
+      { Plan: { output: { a: 1 } } },
+      { "s.json": '{"type": "object"}', [agent]: "---\nname: planner\ndescription: Plans\n---\nBe brief.\n" },
+    );
+    await project.run(ai("plan agent=planner schema=s.json", "Plan."));
+    const planned = async () =>
+      (await project.lanebook("run", "pipeline.md", "--stale", "--dry-run", "--json")).json.cells[0];
+    expect((await planned()).action).toBe("keep");
+    project.write("s.json", '{"type": "object", "required": ["a"]}');
+    expect((await planned()).reason).toBe("its schema file changed");
+    project.write(agent, project.read(agent).replace("brief", "thorough"));
+    expect((await planned()).reason).toBe("its agent file changed");
+  });
+
   test("a run can be estimated, replayed and stubbed", async () => {
     const source = pipeline(
       { estimate: "5m" },
