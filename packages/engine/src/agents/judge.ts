@@ -11,6 +11,8 @@ export interface Ending {
   /** Such as "exited with 1". */
   exit: string;
   stderr: string;
+  /** The reader's `uncheckedAnswer`, if it fits the schema. */
+  checkedAnswer?: unknown;
   /** Applied before any text is shortened, since half a secret can no longer be recognised. */
   mask(text: string): string;
 }
@@ -48,11 +50,11 @@ export function judge(reader: StreamReader, request: Request, ending: Ending): J
   };
 }
 
-function ownOutcome(reader: StreamReader, request: Request, { exit, stderr, mask }: Ending): Outcome {
+function ownOutcome(reader: StreamReader, request: Request, { exit, stderr, checkedAnswer, mask }: Ending): Outcome {
   const { result } = reader;
   if (reader.keyRefused) return BAD_KEY;
-  // The response that broke the budget may have been the last that was needed, and it is paid for. A structured
-  // answer cannot be saved so, since the CLI stops before checking it.
+  // The response that broke the budget may have been the last that was needed, and it is paid for.
+  if (checkedAnswer !== undefined) return answerOutcome(reader, request, "", checkedAnswer);
   if (result?.subtype === "error_max_budget_usd" && reader.concluded && reader.answered) {
     const outcome = answerOutcome(reader, request, reader.text.latest);
     if (outcome.status === "succeeded") return outcome;

@@ -76,6 +76,13 @@ export class StreamReader {
     return this.#state === undefined ? this.answered : this.#state === "idle" && this.answered;
   }
 
+  /** The structured answer in the response that broke the budget. The CLI stops before it checks that. */
+  get uncheckedAnswer(): unknown {
+    if (this.result?.subtype !== "error_max_budget_usd" || !this.answered) return undefined;
+    const [open, ...others] = [...this.calls.values()].filter(({ ended }) => !ended);
+    return open?.tool === "StructuredOutput" && others.length === 0 ? open.input : undefined;
+  }
+
   get totalUsd(): number {
     return this.#meter.totalUsd;
   }

@@ -10,6 +10,7 @@ import {
 } from "@lanebook/engine";
 import type { AttemptContext, Runner, RunPlace } from "../runners/runner.ts";
 import { Activity } from "./activity.ts";
+import { checkAnswer } from "./answer-check.ts";
 import { changesBy } from "./changes.ts";
 import { Conversation } from "./conversation.ts";
 import { agentOf, readSchema } from "./files.ts";
@@ -117,7 +118,7 @@ async function attempt(
     const { outcome, warnings } = judge(
       reader,
       { ...shape, allow: task.allow, budgetUsd: task.budgetUsd },
-      { ...ending, mask: secrets.mask },
+      { ...ending, checkedAnswer: await checkAnswer(shape, reader.uncheckedAnswer), mask: secrets.mask },
     );
     for (const message of warnings) activity.report({ type: "warning", message });
     const keyIsSecret = secrets.environment({}, ["ANTHROPIC_API_KEY"]).ANTHROPIC_API_KEY !== undefined;

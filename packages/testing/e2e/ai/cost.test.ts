@@ -88,6 +88,15 @@ describe.concurrent("a budget", () => {
     expect(project.api.requests).toHaveLength(2);
   });
 
+  test.for([
+    [{ risk: "low" }, "succeeded"],
+    [{ other: 1 }, "failed"],
+  ])("on a run keeps a structured answer that broke it only if it fits: %j", async ([output, status]) => {
+    await using project = await aiProject({ Work: { output, tokens: { output: 30_000 } } });
+    const { report, cells } = await project.run(pipeline({ budget: 0.5 }, ai("work outputs=risk", "Work.")));
+    expect([report.status, cells.work.status]).toEqual(["over-budget", status]);
+  });
+
   test("on a cell fails it even with a whole answer, which is kept", async () => {
     await using project = await aiProject({});
     const { cells } = await project.run(ai("work budget=0.001", "Work."));
