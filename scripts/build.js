@@ -12,7 +12,7 @@ const otherHalf = { cli: "notebook", notebook: "cli" };
 
 function digestOfSources(half) {
   const hash = createHash("sha256");
-  const files = globSync(["packages/**", "examples/**", "package*.json", "vite.config.ts"], {
+  const files = globSync(["packages/**", "examples/**", "docs/format.md", "package*.json", "vite.config.ts"], {
     cwd: root,
     ignore: ["**/*.test.*", "**/node_modules", "packages/testing", `packages/${otherHalf[half]}`],
   });

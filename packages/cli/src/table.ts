@@ -203,6 +203,29 @@ export const COMMANDS: CommandSpec[] = [
     load: async () => (await import("./commands/mcp.ts")).mcp,
   },
   {
+    usage: "templates [template]",
+    help: "list the templates, or print one",
+    flags: [JSON_FLAG],
+    load: async () => (await import("./commands/templates.ts")).templates,
+  },
+  {
+    usage: "new [name]",
+    help: "create a pipeline: blank, from a template, or drafted by Claude Code",
+    flags: [
+      { flag: "--template <template>", help: "copy this template", conflicts: ["describe"] },
+      { flag: "--describe <text>", help: "have Claude Code draft it from these words; it is not run" },
+      { flag: "--budget <usd>", help: "the most that the drafting may spend; 1 by default", parse: dollars },
+      JSON_FLAG,
+    ],
+    load: async () => (await import("./commands/new.ts")).newPipeline,
+  },
+  {
+    usage: "sync",
+    help: "write an agent file for each shared pipeline, so that Claude Code can run it",
+    flags: [{ flag: "--check", help: "write nothing, and exit with 1 if a file is not up to date" }, JSON_FLAG],
+    load: async () => (await import("./commands/sync.ts")).sync,
+  },
+  {
     usage: "agents",
     help: "list the Claude Code agents that AI cells can run as",
     flags: [JSON_FLAG],

@@ -29,7 +29,7 @@ function spanOfOption({ syntax }: Cell, name: string): Span {
 }
 
 /** An option as far as it is known before a run: its references are all to `values`, or it has none. */
-function knownOption(cell: Cell, name: "src" | "agent", values: Record<string, string>): string | undefined {
+export function knownOption(cell: Cell, name: "src" | "agent", values: Record<string, string>): string | undefined {
   const parts = cell.lateOptions[name]?.map((part) =>
     typeof part === "string" ? part : part.to === "name" && part.path.length === 0 ? values[part.name] : undefined,
   );

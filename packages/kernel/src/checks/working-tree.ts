@@ -41,10 +41,9 @@ export async function checkWorkingTree(
   if (!first) return [];
 
   const { uncommittedChanges } = await import("../git/changes.ts");
-  const changes = await uncommittedChanges(
-    project,
-    reached.map(({ file }) => file.path),
-  );
+  const { generatedFrom } = await import("../agents/generated.ts");
+  const own = reached.flatMap(({ file: { path } }) => [path, ...generatedFrom(project, path)]);
+  const changes = await uncommittedChanges(project, own);
   if (changes.length === 0) return [];
   const listed = `${changes.slice(0, 5).join(", ")}${changes.length > 5 ? ", …" : ""}`;
   const held = `the working tree already holds changes to ${formatCount(changes.length, "file")} (${listed})`;

@@ -24,6 +24,8 @@ export function flagsFor(call: Call): { flags: string[]; warnings: string[] } {
   const withheld = [
     // Its agents report in a way that we do not read, so their failures would go unseen.
     ...(call.tools?.includes("Workflow") || call.allow?.includes("Workflow") ? [] : ["Workflow"]),
+    // `--tools` covers only the built-in ones.
+    ...(call.tools?.length === 0 && !call.allow?.length ? ["mcp__*"] : []),
     // The plan is then the cell's answer, and carrying it out is another cell's job.
     ...(permissions === "plan" ? ["ExitPlanMode"] : []),
   ];

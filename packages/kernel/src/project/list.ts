@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { KIND_NAMES, parsePipeline } from "@lanebook/document";
+import { KIND_NAMES, parsePipeline, type Pipeline } from "@lanebook/document";
 import { MARKDOWN_EXTENSION } from "./find.ts";
 import { findProgram } from "./programs.ts";
 import { readDocument } from "./read.ts";
@@ -25,14 +25,13 @@ export async function listPipelines(project: string): Promise<PipelineFile[]> {
     if ("problems" in read) return [];
     const { source } = read;
     if (!opensCell.test(source)) return [];
-    verdicts.set(source, earlier.get(source) ?? meansCells(source));
+    verdicts.set(source, earlier.get(source) ?? meansCells(parsePipeline(source)));
     return verdicts.get(source) ? { path, source } : [];
   });
 }
 
 /** A manual that only shows cells in code fences has none. A cell that is misspelt still counts. */
-function meansCells(source: string): boolean {
-  const { cells, diagnostics } = parsePipeline(source);
+export function meansCells({ cells, diagnostics }: Pipeline): boolean {
   return cells.length > 0 || diagnostics.some(({ severity, code }) => severity === "error" && code !== "no-cells");
 }
 

@@ -14,3 +14,6 @@ export type { Snapshot } from "./files/disk.ts";
 export type { TriggerStanding } from "../triggers/standing.ts";
 export { isInside } from "./paths.ts";
 export { startTriggers, type TriggerOptions } from "./triggers/start.ts";
+export type { AgentEntry, AgentUse } from "./agents/library.ts";
+export type { AgentNews } from "./agents/watch.ts";
+export type { Drafting, ListedTemplate } from "./templates.ts";

@@ -1,6 +1,7 @@
 import { basename } from "node:path";
 import { Hono } from "hono";
 import { faultRoutes } from "./faults.ts";
+import { agentRoutes } from "./agents/routes.ts";
 import { fileRoutes } from "./files/routes.ts";
 import { graphRoutes } from "./graph.ts";
 import type { Kernel } from "./kernel.ts";
@@ -11,6 +12,7 @@ import { runRoutes } from "./runs/routes.ts";
 import { settingsRoutes } from "./settings/routes.ts";
 import { streamRoutes } from "./stream/routes.ts";
 import { surroundingsRoutes } from "./surroundings.ts";
+import { templateRoutes } from "./templates.ts";
 import { triggerRoutes } from "./triggers/routes.ts";
 
 /** Everything under `/api`, a line for each feature. Keep it one chain: the notebook's client is typed from it. */
@@ -27,6 +29,8 @@ export const apiRoutes = (kernel: Kernel) =>
     .route("/logs", logRoutes(kernel))
     .route("/surroundings", surroundingsRoutes(kernel))
     .route("/triggers", triggerRoutes(kernel))
+    .route("/agents", agentRoutes(kernel))
+    .route("/templates", templateRoutes(kernel))
     .route("/stream", streamRoutes(kernel));
 
 export type Api = ReturnType<typeof apiRoutes>;

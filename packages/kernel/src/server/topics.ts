@@ -1,4 +1,5 @@
 import type { Stamp } from "@lanebook/engine";
+import type { AgentNews } from "./agents/watch.ts";
 import type { RunNews } from "./runs/feed.ts";
 import type { Holdings } from "./runs/hosted.ts";
 
@@ -10,6 +11,9 @@ export interface Topics {
   "files-changed": null;
   "file-moved": { from: string; to: string };
   "pipelines-changed": null;
+  "agents-changed": AgentNews;
+  /** "Describe it" has started, moved on or ended. */
+  "draft-changed": null;
   /** A run of this project has moved on, in any process. */
   run: RunNews;
   /** A log that somebody has read is now longer. */

@@ -17,6 +17,27 @@ export type SaveResult = { saved: true; version: string } | { saved: false; onDi
 
 export const versionOf = (text: string): string => createHash("sha256").update(text).digest("base64url");
 
+const SYSTEM_REFUSALS: Record<string, string> = {
+  EACCES: "The file or its folder is read-only",
+  EPERM: "The file or its folder is read-only",
+  EROFS: "The disk is read-only",
+  ENOSPC: "The disk is full",
+  EDQUOT: "Your disk quota is used up",
+  ENOTDIR: "A file is where one of its folders should be",
+  ENAMETOOLONG: "The name is too long",
+  ENOENT: "The file is no longer there",
+};
+
+/** Turns what the system refuses into a message for the person. */
+export function changing<Result>(change: () => Result): Result {
+  try {
+    return change();
+  } catch (error) {
+    const message = SYSTEM_REFUSALS[(error as NodeJS.ErrnoException).code ?? ""];
+    throw message ? new HTTPException(409, { message }) : error;
+  }
+}
+
 /** Null if there is no such file. Refuses one that is not UTF-8, which a save would damage. */
 export function readSnapshot(file: string): Snapshot | null {
   const read = readDocument(file);

@@ -5,35 +5,18 @@ import { Hono } from "hono";
 import { HTTPException } from "hono/http-exception";
 import { getMimeType } from "hono/utils/mime";
 import * as z from "zod/mini";
+import { syncAfterChange } from "../../agents/sync.ts";
 import { MARKDOWN_EXTENSION } from "../../project/find.ts";
 import type { Kernel } from "../kernel.ts";
 import { confine } from "../paths.ts";
 import { jsonBody, query } from "../validation.ts";
 import { Catalogue } from "./catalogue.ts";
-import { readSnapshot, saveSnapshot } from "./disk.ts";
+import { changing, readSnapshot, saveSnapshot } from "./disk.ts";
 import { Poller } from "./poller.ts";
 
 const path = z.string();
 /** The project that the tab was opened on. Another project's kernel may have taken the port since. */
 const project = z.optional(z.string());
-
-const SYSTEM_REFUSALS: Record<string, string> = {
-  EACCES: "The file or its folder is read-only",
-  EPERM: "The file or its folder is read-only",
-  EROFS: "The disk is read-only",
-  ENOSPC: "The disk is full",
-  EDQUOT: "Your disk quota is used up",
-  ENOENT: "The file is no longer there",
-};
-
-function changing<Result>(change: () => Result): Result {
-  try {
-    return change();
-  } catch (error) {
-    const message = SYSTEM_REFUSALS[(error as NodeJS.ErrnoException).code ?? ""];
-    throw message ? new HTTPException(409, { message }) : error;
-  }
-}
 
 export function fileRoutes(kernel: Kernel) {
   const catalogue = new Catalogue(kernel);
@@ -70,7 +53,9 @@ export function fileRoutes(kernel: Kernel) {
     })
     .post("/save", jsonBody(z.object({ path, project, text: z.string(), version: z.nullable(z.string()) })), (c) => {
       const given = c.req.valid("json");
-      return c.json(changing(() => saveSnapshot(documentAt(given), given.text, given.version)));
+      const result = changing(() => saveSnapshot(documentAt(given), given.text, given.version));
+      if (result.saved) syncAfterChange(kernel.project, [given.path]);
+      return c.json(result);
     })
     .post("/rename", jsonBody(z.object({ from: path, to: path })), (c) => {
       const move = c.req.valid("json");
@@ -84,6 +69,7 @@ export function fileRoutes(kernel: Kernel) {
         fs.mkdirSync(dirname(to), { recursive: true });
         fs.renameSync(from, to);
       });
+      syncAfterChange(kernel.project, [move.from, move.to]);
       kernel.events.publish("file-moved", move);
       return c.json(move);
     })
@@ -91,6 +77,7 @@ export function fileRoutes(kernel: Kernel) {
       const given = c.req.valid("json");
       const deleted = readSnapshot(documentAt(given));
       changing(() => fs.unlinkSync(entryAt(given.path)));
+      syncAfterChange(kernel.project, [given.path]);
       return c.json({ deleted });
     })
     .get("/image", query(z.object({ path })), (c) => {
