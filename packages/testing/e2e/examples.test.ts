@@ -11,10 +11,10 @@ function projectWith(name: string, files = {}) {
   return project;
 }
 
-test("every example has a test, here or among the AI tests, and passes check without a warning", async () => {
+test("every example has a test, and passes check without a warning", async () => {
   const names = readdirSync(FOLDER).filter((name) => name.endsWith(".md"));
-  const tests = [import.meta.filename, join(import.meta.dirname, "ai/examples.test.ts")]
-    .map((file) => readFileSync(file, "utf8"))
+  const tests = ["examples", "templates", "ai/examples", "ai/library"]
+    .map((file) => readFileSync(join(import.meta.dirname, `${file}.test.ts`), "utf8"))
     .join();
   expect(names.filter((name) => !tests.includes(name.replace(".md", "")))).toEqual([]);
   const { json } = await createProject().lanebook("check", ...names.map((name) => join(FOLDER, name)), "--json");

@@ -2,6 +2,7 @@ import type { Estimate } from "@lanebook/engine";
 import { Hono } from "hono";
 import { HTTPException } from "hono/http-exception";
 import * as z from "zod/mini";
+import { recordFault } from "../faults/log.ts";
 import type { Refusal } from "../runs/requests.ts";
 import { findTemplate, listTemplates } from "../templates/catalogue.ts";
 import { createPipeline, placeForPipeline, scratchCopy } from "../templates/copies.ts";
@@ -53,7 +54,7 @@ export function templateRoutes(kernel: Kernel) {
       if ("source" in made) tell({ ...made, request, state: "done", problems: complaintsOf(kernel, made.problems) });
       else tell({ request, state: "failed", message: wordsOf(made) });
     } catch (error) {
-      console.error("Drafting a pipeline failed:", error);
+      recordFault(store.home, { source: "kernel", during: "drafting a pipeline", error, project });
       tell({ request, state: "failed", message: (error as Error).message });
     }
   }

@@ -2,6 +2,7 @@ import "./app.css";
 import { FileQuestion } from "lucide-react";
 import { type ReactNode, Suspense, useEffect, useLayoutEffect } from "react";
 import { Toaster } from "sonner";
+import { announceAgents } from "../agents/news.ts";
 import { ConnectionBanner } from "../api/KernelStatus.tsx";
 import { listenForKeys } from "../commands/keys.ts";
 import { useCommands } from "../commands/registry.ts";
@@ -28,6 +29,7 @@ export function App(): ReactNode {
   const pathname = usePathname();
   useEffect(() => listenForKeys(), []);
   useEffect(() => commitTypingOnLeave(), []);
+  useEffect(() => announceAgents(), []);
   useCommands(APP_COMMANDS);
   useLayoutEffect(() => document.documentElement.setAttribute("data-theme", theme), [theme]);
   return (

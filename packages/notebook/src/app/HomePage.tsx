@@ -1,19 +1,28 @@
-import { FileText, NotebookText, Plus } from "lucide-react";
+import { FileText, FileUp, LayoutTemplate, NotebookText, Plus } from "lucide-react";
 import type { ReactNode } from "react";
+import { showImport } from "../exchange/commands.ts";
 import { nameOf, showFileDialog, usePipelines } from "../files/index.ts";
 import { Button } from "../ui/Button.tsx";
 import { EmptyState } from "../ui/EmptyState.tsx";
 import { Spinner } from "../ui/Spinner.tsx";
 import { Link } from "./Link.tsx";
-import { documentUrl } from "./router.ts";
+import { documentUrl, navigate } from "./router.ts";
 
 export function HomePage(): ReactNode {
   const { listed, error } = usePipelines();
   if (!listed) return error ? <EmptyState title="Cannot list the pipelines">{error}</EmptyState> : <Spinner />;
   const create = (
-    <Button variant="primary" icon={Plus} onClick={() => showFileDialog({ kind: "new" })}>
-      Create a pipeline
-    </Button>
+    <>
+      <Button icon={FileUp} onClick={() => showImport(true)}>
+        Import…
+      </Button>
+      <Button icon={LayoutTemplate} onClick={() => navigate("/templates")}>
+        From a template
+      </Button>
+      <Button variant="primary" icon={Plus} onClick={() => showFileDialog({ kind: "new" })}>
+        Create a pipeline
+      </Button>
+    </>
   );
   if (listed.length === 0) {
     return (
@@ -26,7 +35,7 @@ export function HomePage(): ReactNode {
   return (
     <div className="page-column">
       <header className="page-header">
-        <h1>Pipelines</h1>
+        <h1 className="spacer">Pipelines</h1>
         {create}
       </header>
       <ul className="page-list">

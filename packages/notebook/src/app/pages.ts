@@ -1,4 +1,4 @@
-import { Bug, FolderOpen, type LucideIcon, Settings, Zap } from "lucide-react";
+import { Bot, LayoutTemplate, Bug, FolderOpen, type LucideIcon, Settings, Zap } from "lucide-react";
 import { type ComponentType, lazy } from "react";
 
 export interface Page {
@@ -13,6 +13,14 @@ export interface Page {
 
 /** The pages beside the home page and the documents. */
 export const PAGES: Page[] = [
+  {
+    path: "/templates",
+    title: "Templates",
+    icon: LayoutTemplate,
+    component: lazy(() => import("../templates/TemplatesPage.tsx")),
+  },
+  { path: "/describe", title: "Describe it", component: lazy(() => import("../templates/DescribePage.tsx")) },
+  { path: "/agents", title: "Agents", icon: Bot, component: lazy(() => import("../agents/AgentsPage.tsx")) },
   { path: "/triggers", title: "Triggers", icon: Zap, component: lazy(() => import("../triggers/TriggersPage.tsx")) },
   {
     path: "/projects",

@@ -1,18 +1,22 @@
 import "./files.css";
-import { Pencil, Plus, Trash2 } from "lucide-react";
+import { Download, Pencil, Plus, Trash2 } from "lucide-react";
 import { type ReactNode, useMemo, useState } from "react";
+import { NEW_AGENT_URL } from "../agents/entries.ts";
 import { Link } from "../app/Link.tsx";
 import { documentUrl, navigate, useDocumentPath } from "../app/router.ts";
 import { type Command, useCommands } from "../commands/registry.ts";
 import { currentDocument, useCurrentDocument } from "../document/context.ts";
+import { EXCHANGE_COMMANDS, EXPORT_FORMATS, exportFile, useImporting } from "../exchange/commands.ts";
 import { LastRunIcon } from "../runs/AppParts.tsx";
 import { Input } from "../ui/Field.tsx";
 import { loadableComponent } from "../ui/loadable.tsx";
 import { Menu } from "../ui/Menu.tsx";
+import { matches } from "../ui/search.ts";
 import { folderOf, nameOf, SHARED_FOLDER, showFileDialog, useFileDialog, usePipelines } from "./pipelines.ts";
 import { flush } from "./sessions.ts";
 
 const FileDialogs = loadableComponent(async () => (await import("./FileDialogs.tsx")).FileDialogs);
+const ImportDialog = loadableComponent(async () => (await import("../exchange/ImportDialog.tsx")).ImportDialog);
 
 /** The rest are found by searching. */
 const MOST_SHOWN = 100;
@@ -28,15 +32,31 @@ function onCurrent(kind: "rename" | "delete", title: string): Command {
 }
 
 const FILE_COMMANDS: Command[] = [
-  { id: "file.save", title: "Save", group: "File", keys: ["Mod+S"], run: () => flush() },
+  {
+    id: "file.save",
+    title: "Save",
+    group: "File",
+    keys: ["Mod+S"],
+    enabled: () => Boolean(currentDocument()),
+    run: () => flush(),
+  },
   { id: "file.new", title: "New pipeline…", group: "File", run: () => showFileDialog({ kind: "new" }) },
+  {
+    id: "file.describe",
+    title: "Describe a pipeline, for Claude to draft…",
+    group: "File",
+    run: () => navigate("/describe"),
+  },
+  { id: "file.agent", title: "New agent…", group: "File", run: () => navigate(NEW_AGENT_URL) },
   onCurrent("rename", "Rename this pipeline…"),
   onCurrent("delete", "Delete this pipeline…"),
+  ...EXCHANGE_COMMANDS,
 ];
 
 export function PipelineList(): ReactNode {
   const { listed, error } = usePipelines();
   const { dialog } = useFileDialog();
+  const isImporting = useImporting();
   const [search, setSearch] = useState("");
   const path = useDocumentPath();
   const shown = useCurrentDocument() && path;
@@ -58,12 +78,8 @@ export function PipelineList(): ReactNode {
   // A file with no cells yet is no pipeline, but it has its place here while it is open.
   const all: { path: string; title?: string }[] = [...(listed ?? [])];
   if (shown && !all.some((each) => each.path === shown)) all.push({ path: shown });
-  const words = search.toLowerCase().split(/\s+/);
-  const matches = all.filter((each) => {
-    const text = `${each.path.replace(SHARED_FOLDER, "")} ${each.title ?? ""}`.toLowerCase();
-    return words.every((word) => text.includes(word));
-  });
-  const visible = matches.filter((each, index) => index < MOST_SHOWN || each.path === shown);
+  const found = all.filter((each) => matches(search, each.path.replace(SHARED_FOLDER, ""), each.title));
+  const visible = found.filter((each, index) => index < MOST_SHOWN || each.path === shown);
   const names = visible.map((each) => nameOf(each.path));
   const isAmbiguous = (name: string) => names.indexOf(name) !== names.lastIndexOf(name);
 
@@ -77,7 +93,7 @@ export function PipelineList(): ReactNode {
           placeholder="Search"
           value={search}
           onChange={(event) => setSearch(event.target.value)}
-          onKeyDown={(event) => event.key === "Enter" && matches[0] && navigate(documentUrl(matches[0].path))}
+          onKeyDown={(event) => event.key === "Enter" && found[0] && navigate(documentUrl(found[0].path))}
         />
       )}
       <ul>
@@ -85,14 +101,15 @@ export function PipelineList(): ReactNode {
           <PipelineRow key={each.path} path={each.path} withFolder={isAmbiguous(nameOf(each.path))} />
         ))}
       </ul>
-      {matches.length > visible.length && <p>{matches.length - visible.length} more. Search to find them.</p>}
-      {search && matches.length === 0 && <p>No pipeline matches.</p>}
+      {found.length > visible.length && <p>{found.length - visible.length} more. Search to find them.</p>}
+      {search && found.length === 0 && <p>No pipeline matches.</p>}
       {error && !listed && <p>{error}</p>}
       <button type="button" className="sidebar-item muted" onClick={() => showFileDialog({ kind: "new" })}>
         <Plus size={14} aria-hidden />
         New pipeline
       </button>
       {dialog && <FileDialogs dialog={dialog} />}
+      {isImporting && <ImportDialog />}
     </section>
   );
 }
@@ -110,6 +127,7 @@ function PipelineRow({ path, withFolder }: { path: string; withFolder: boolean }
         label={`Actions for ${nameOf(path)}`}
         items={[
           { label: "Rename…", icon: Pencil, run: () => showFileDialog({ kind: "rename", path }) },
+          ...EXPORT_FORMATS.map(([format, label]) => ({ label, icon: Download, run: () => exportFile(path, format) })),
           { label: "Delete…", icon: Trash2, danger: true, run: () => showFileDialog({ kind: "delete", path }) },
         ]}
       />

@@ -2,6 +2,7 @@ import "./graph.css";
 import { renderWorkflowMermaid, renderWorkflowSVG, type View, type WorkflowGraph } from "@lanebook/lanes";
 import { type ReactNode, useState } from "react";
 import { Button } from "../ui/Button.tsx";
+import { download } from "../ui/download.ts";
 import { MenuPopup } from "../ui/Menu.tsx";
 
 /** What the toolbar can ask of either view. */
@@ -20,12 +21,6 @@ interface ToolbarProps {
 }
 
 const VIEWS = { flow: "Flow", timeline: "Timeline" } as const;
-
-function download(name: string, type: string, text: string): void {
-  const href = URL.createObjectURL(new Blob([text, "\n"], { type }));
-  Object.assign(document.createElement("a"), { href, download: name }).click();
-  setTimeout(() => URL.revokeObjectURL(href));
-}
 
 export function Toolbar({ view, onView, onFit, graph, name, children }: ToolbarProps): ReactNode {
   const [anchor, setAnchor] = useState<HTMLElement>();

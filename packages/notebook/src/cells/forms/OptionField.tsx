@@ -1,6 +1,7 @@
 import { type Cell, type OptionDefinition, type OptionValue, parseList, type Pipeline } from "@lanebook/document";
 import { type ReactNode, useId } from "react";
 import { useDocumentState } from "../../document/context.ts";
+import { AgentField } from "../../agents/AgentField.tsx";
 import { DraftInput } from "../../ui/DraftInput.tsx";
 import { Checkbox, Field, Select } from "../../ui/Field.tsx";
 import { WithCode } from "../Problems.tsx";
@@ -81,6 +82,17 @@ export function OptionField({ option, pipeline, cell, onChange }: OptionFieldPro
 
   const text = type === "list" ? (attribute?.text ?? "").replaceAll("\n", ", ") : (attribute?.text ?? "");
   const fallback = inherited ? "from defaults" : option.default;
+  if (name === "agent") {
+    return (
+      <AgentField
+        value={text}
+        placeholder={fallback}
+        hint={hint}
+        error={error}
+        onChange={(agent) => onChange(name, agent)}
+      />
+    );
+  }
   const suggestions = suggestionsFor(option, pipeline, cell);
   return (
     <Field label={label} hint={hint} error={error}>
