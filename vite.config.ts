@@ -54,6 +54,9 @@ const tests: ViteUserConfig = {
   test: {
     testTimeout: 60_000,
     hookTimeout: 120_000,
+    expect: { poll: { timeout: 30_000 } },
+    // The default leaves one core free, which on two is half the machine.
+    maxWorkers: "100%",
     projects: [
       { name: "unit", include: ["packages/*/src/**/*.test.{ts,tsx}"], exclude: ["packages/testing/**"] },
       {
