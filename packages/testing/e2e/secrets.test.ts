@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { createProject, pipeline, shell } from "@lanebook/testing";
+import { cell, createProject, pipeline, shell } from "@lanebook/testing";
 import { expect, test } from "vitest";
 
 const TOKEN = "tok-9f8e7d6c5b4a";
@@ -58,4 +58,12 @@ test("a secret given as an input is refused, as inputs are stored", async () => 
     true,
     false,
   ]);
+});
+
+test("a secret in an approver's note is neither shown nor stored", async () => {
+  const project = createProject({}, { env: { DEPLOY: TOKEN } });
+  await project.run(pipeline({ secrets: ["DEPLOY"] }, cell("approval", "ok", "Go?")));
+  const { cells, stdout, stderr } = await project.report("approve", "last", "ok", "--note", `used ${TOKEN}`);
+  expect(cells.ok.note).toBe("used ***");
+  expect(stdout + stderr + storedText(project)).not.toContain(TOKEN);
 });

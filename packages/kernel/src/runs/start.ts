@@ -1,10 +1,12 @@
 import { basename } from "node:path";
+import { parsePipeline } from "@lanebook/document";
 import { addressOf, answerProblem, estimateRun, formatCost, pastOf, resultsToDiscard } from "@lanebook/engine";
 import type { Answer, EventBody, Key, ParkedAnswer, RunHeader, RunSettings, RunState } from "@lanebook/engine";
 import { MARKDOWN_EXTENSION } from "../project/find.ts";
 import { readDocument } from "../project/read.ts";
 import { refusal } from "../project/refusal.ts";
 import { findProject } from "../project/root.ts";
+import { createSecrets } from "../secrets/secrets.ts";
 import { StoreError } from "../store/errors.ts";
 import type { Store } from "../store/store.ts";
 import { type Checked, checkSitting } from "./prepare.ts";
@@ -110,9 +112,10 @@ function unusedApprovals(run: RunState): Record<string, Answer> {
 export async function deliver(
   store: Store,
   run: string,
-  message: RunMessage,
+  given: RunMessage,
 ): Promise<{ delivered: true } | PreparedRun | Refusal> {
   const before = readRun(store, run);
+  const message = withoutSecrets(given, before);
   const opening: EventBody[] = [];
   const answers = new Map<Key, ParkedAnswer>();
   if (message.type === "answer") {
@@ -158,6 +161,17 @@ export async function deliver(
     });
   }
   return prepared(store, { ...checked, opening });
+}
+
+/** A message is stored before any sitting has seen it. */
+function withoutSecrets(message: RunMessage, { project, sources }: RunState): RunMessage {
+  if (message.type !== "answer" || message.answer.note === undefined) return message;
+  const declared = Object.values(sources).flatMap((source) => parsePipeline(source).frontmatter.secrets);
+  const secrets = createSecrets(
+    project,
+    declared.map(({ name }) => name),
+  );
+  return { ...message, answer: { ...message.answer, note: secrets.mask(message.answer.note) } };
 }
 
 function prepared(store: Store, checked: Checked): PreparedRun {
