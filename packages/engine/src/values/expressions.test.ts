@@ -13,6 +13,7 @@ test.each([
   ["false", "a.output", false],
   ["0", "!a.output", true],
   ["true", "a.output == true", true],
+  ["x\r\ny\r", "a.lines == ['x', 'y']", true],
   ["x\n\ny", "a.lines.length == 2 && contains(a.lines, 'y')", true],
   ["xyz", "contains(a.output, 'y') && a.output.length == 3", true],
   ['["xyz"]', "contains(a.output, 'y')", false],

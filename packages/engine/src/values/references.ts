@@ -68,7 +68,7 @@ function fieldOf(schedule: Schedule, instance: Instance, field: Field, reveal: b
       return outputOf(schedule, instance, reveal);
     case "lines": {
       const text = outputOf(schedule, instance, reveal);
-      return isGap(text) ? text : text.split(/\r?\n/).filter((line) => line.trim() !== "");
+      return isGap(text) ? text : text.split(/\r?(?:\n|$)/).filter((line) => line.trim() !== "");
     }
     case "file": {
       const output = result?.output ?? { text: "" };
