@@ -209,3 +209,19 @@ describe("sub-pipelines", () => {
     expect([rig.ran, rig.output("call"), rig.state.status]).toEqual([[], "hi", "succeeded"]);
   });
 });
+
+describe("a stub", () => {
+  const stub = (output) => ({ status: "succeeded", output: JSON.stringify(output) });
+
+  test("of a critic can send the draft back, until the rounds are used up", () => {
+    const stubs = { critic: stub({ verdict: "revise", note: "shorter" }) };
+    const rig = run("ai draft\nai critic critiques=draft rounds=2", { stubs }).finishAll();
+    expect([rig.ran, rig.state.status]).toEqual([["draft", "draft@2"], "failed"]);
+    expect(rig.task("draft@2").prompt).toContain("shorter");
+  });
+
+  test("of a structured answer is an object in its container's output, as the real one is", () => {
+    const rig = run("parallel all\n  ai plan outputs=risk", { stubs: { plan: stub({ risk: "low" }) } });
+    expect(rig.output("all")).toBe('{"plan":{"risk":"low"}}');
+  });
+});

@@ -3,7 +3,7 @@ import { test } from "../values/expressions.ts";
 import { fillOptions, read } from "../values/references.ts";
 import { type Gap, isGap } from "../values/value.ts";
 import { askApproval } from "../work/approvals.ts";
-import { standIn } from "../work/attempts.ts";
+import { standIn } from "../work/stand-ins.ts";
 import { queueWork } from "../work/restoring.ts";
 import { borrow, NOT_SELECTED, reuse } from "../work/reuse.ts";
 import { checkBorrowedValues } from "../planning/borrowed.ts";

@@ -1,4 +1,3 @@
-import { addressOf } from "../run/report.ts";
 import type { Reason, Result, Stamp } from "../run/result.ts";
 import { emitEnding, emitStart, failUnstarted, settle } from "../scheduler/ending.ts";
 import { haltOver, haltOverBudget, stopAttempt } from "../scheduler/halts.ts";
@@ -9,6 +8,7 @@ import { enqueue, leaveSlot, takeSlot } from "../scheduler/slots.ts";
 import { isGap } from "../values/value.ts";
 import { formatCost, formatDuration } from "../wording/amounts.ts";
 import { abandon, finishRestoring } from "./restoring.ts";
+import { standIn } from "./stand-ins.ts";
 import { buildTask } from "./tasks.ts";
 
 export function timedOut(ms: number): Reason {
@@ -20,32 +20,6 @@ function conclude(schedule: Schedule, instance: Instance, made: Omit<Result, "ba
   else settle(schedule, instance, made);
 }
 
-/** The result that a stub or an earlier run's answer gives in place of the work. */
-export function standIn(schedule: Schedule, instance: Instance): Omit<Result, "basis"> | undefined {
-  const stub = schedule.stubs.get(instance.key) ?? schedule.stubs.get(addressOf(instance.info));
-  const { replayed, settings } = schedule.setup;
-  if (stub) {
-    const stamp = nextStamp(schedule);
-    const failed = stub.status === "failed";
-    const reason = failed ? { code: "stub", message: "its stub fails" } : undefined;
-    const output = schedule.world.storeOutput(stamp, stub.output);
-    // A failing stub of a critic is its way to fail, so one that succeeds accepts.
-    const verdict = instance.options.critiques !== undefined && !failed ? "accept" : undefined;
-    return { status: stub.status, reason, stamp, output, exitCode: failed ? 1 : 0, verdict, standIn: "stub" };
-  }
-  if (!replayed || instance.cell.kind !== "ai") return undefined;
-  const stamp = nextStamp(schedule);
-  const earlier = replayed.get(instance.key);
-  const text = earlier?.output ? schedule.world.readOutput(earlier.output) : "";
-  if (!earlier || typeof text !== "string") {
-    const message = `run ${settings.replay} has no answer of this cell to replay`;
-    return { status: "failed", reason: { code: "no-replay", message }, stamp, standIn: "replay" };
-  }
-  const { status, reason, verdict, note } = earlier;
-  const output = { ...schedule.world.storeOutput(stamp, text), json: earlier.output?.json };
-  return { status, reason, verdict, note, stamp, output, standIn: "replay" };
-}
-
 /** Starts an attempt of a cell for which there is a slot. */
 export function launch(schedule: Schedule, instance: Instance): void {
   const { cell, options, budgets } = instance;
@@ -53,7 +27,11 @@ export function launch(schedule: Schedule, instance: Instance): void {
   if (made || schedule.setup.rehearsal) {
     instance.unknown = !made;
     emitStart(schedule, instance);
-    return conclude(schedule, instance, made ?? { status: "succeeded", stamp: nextStamp(schedule) });
+    return conclude(
+      schedule,
+      instance,
+      withinRounds(instance, made ?? { status: "succeeded", stamp: nextStamp(schedule) }),
+    );
   }
   if (cell.kind === "ai") {
     for (const budget of budgets) if (budget.spent >= budget.limit) haltOverBudget(schedule, budget);
