@@ -4,8 +4,9 @@ import type { Expression, Operator, Reference } from "../model.ts";
 import type { Excerpt } from "../syntax/excerpt.ts";
 import { bind, isName, matchAt, readMention, reportUnknown, type Scope } from "./references.ts";
 
+const EQUALITY = /[=!]==?/y;
 /** From the loosest binding to the tightest. */
-const LEVELS = [/\|\|/y, /&&/y, /[=!]==?/y, /[<>]=?/y];
+const LEVELS = [/\|\|/y, /&&/y, EQUALITY, /[<>]=?/y];
 const NUMBER = /-?\d+(?:\.\d+)?(?![\w\u00a1-\uffff.-])/y;
 const STRING = /'[^'\\]*(?:\\[^][^'\\]*){0,5000}'|"[^"\\]*(?:\\[^][^"\\]*){0,5000}"/y;
 const WORDS = new Map<string, boolean | null>([
@@ -13,6 +14,7 @@ const WORDS = new Map<string, boolean | null>([
   ["false", false],
   ["null", null],
 ]);
+const STATUSES = ["succeeded", "failed", "skipped", "blocked", "cancelled", "interrupted"];
 const ESCAPES: Record<string, string> = { n: "\n", t: "\t" };
 const GRAMMAR = "An expression has references, 'text', numbers, [lists], == != < <= > >= && || !, and contains(a, b).";
 
@@ -67,9 +69,24 @@ class ExpressionReader {
     if (!operators) return this.#operand();
     let left = this.#binary(level + 1);
     for (let operator = this.#part(operators); operator; operator = this.#part(operators)) {
-      left = { type: "binary", operator: operator.slice(0, 2) as Operator, left, right: this.#binary(level + 1) };
+      const right = this.#binary(level + 1);
+      if (operators === EQUALITY) {
+        this.#checkStatus(left, right);
+        this.#checkStatus(right, left);
+      }
+      left = { type: "binary", operator: operator.slice(0, 2) as Operator, left, right };
     }
     return left;
+  }
+
+  /** `test.status == 'success'` is never true, so it would quietly skip a cell or spend every round of a loop. */
+  #checkStatus(one: Expression, other: Expression): void {
+    if (one.type !== "reference" || other.type !== "literal" || typeof other.value !== "string") return;
+    const { reference } = one;
+    if (reference.to !== "cell" || reference.field !== "status" || reference.path.length > 0) return;
+    if (STATUSES.includes(other.value) || other.value === reference.fallback) return;
+    const fix = `A cell that has ended is one of ${STATUSES.map((status) => `'${status}'`).join(", ")}.`;
+    this.#scope.report.error("bad-expression", reference.span, `No cell has the status ${quote(other.value)}.`, fix);
   }
 
   #operand(): Expression {

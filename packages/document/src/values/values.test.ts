@@ -138,7 +138,7 @@ describe("expressions", () => {
 
   test.each([
     ["ticket || !a.exit == 0 && 构建.lines.length>-1.5", "(ticket || ((!a/exit == 0) && (构建/lines/length > -1.5)))"],
-    ["(true || null) && run-tests.status === 'it\\'s'", '((true || null) && (run-tests/status == "it\'s"))'],
+    ["(true || null) && run-tests.note === 'it\\'s'", '((true || null) && (run-tests/note == "it\'s"))'],
     ["contains(['a', $ticket,], ${a.output.b[1]})", 'contains(["a",ticket], a/output/b/1)'],
   ])("%s", (text, expected) => expect(show(read(text))).toBe(expected));
 
@@ -157,6 +157,7 @@ describe("expressions", () => {
     ["(ticket", "bad-expression"],
     ["process.exit(1)", "bad-expression process.exit"],
     ["'$ticket' == '7'", "bad-expression '$ticket'"],
+    ["a.status == 'success'", "bad-expression a.status"],
     ["a.status == succeeded", "unknown-reference succeeded"],
     ["iteration > 1", "unknown-reference iteration"],
   ])("%s is refused", (text, expected) => expect(problems(above + shell(`if="${text}"`))).toEqual([expected]));
