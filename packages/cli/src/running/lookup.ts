@@ -11,12 +11,17 @@ export function openRun(given: string): { store: Store; run: RunState } | Refusa
   return isRefusal(found) ? found : { store, run: readRun(store, found.id) };
 }
 
-/** ID on the command line: one instance's key, or the address that all instances of a cell share. */
+/**
+ * ID on the command line: one instance's key, or the address that all instances of a cell share. A cell of a
+ * sub-pipeline also answers to its bare id, if no other has that address.
+ */
 export function instancesNamed(run: RunState, name: string): InstanceState[] {
-  return orderedInstances(run).filter(
-    (instance) =>
-      instance.key === name || (addressOf(instance) === name && instance.kind !== "item" && instance.kind !== "round"),
+  const instances = orderedInstances(run);
+  const isCell = ({ kind }: InstanceState): boolean => kind !== "item" && kind !== "round";
+  const exact = instances.filter(
+    (instance) => instance.key === name || (isCell(instance) && addressOf(instance) === name),
   );
+  return exact.length > 0 ? exact : instances.filter((instance) => isCell(instance) && instance.id === name);
 }
 
 export function unknownCell(run: RunState, name: string): Refusal {

@@ -1,5 +1,5 @@
 import { type Cell, nearest } from "@lanebook/document";
-import { answerProblem, type PipelineFile, type RunSettings } from "@lanebook/engine";
+import { answerProblem, chooseCells, type PipelineFile, type RunSettings } from "@lanebook/engine";
 import type { Problem } from "../runs/requests.ts";
 import type { Reached } from "./pipelines.ts";
 
@@ -8,7 +8,8 @@ function error(code: string, message: string, fix: string): Problem {
 }
 
 function unknownCell(what: string, id: string, known: Iterable<string>): Problem {
-  const meant = nearest(id, known);
+  const addresses = [...known];
+  const meant = addresses.find((address) => address.endsWith(`/${id}`)) ?? nearest(id, addresses);
   return error(
     "unknown-cell",
     `${what} names "${id}", and there is no such cell`,
@@ -35,6 +36,20 @@ export function checkSettings(
   }
   if (only.length > 0 && (from !== undefined || to !== undefined || stale)) {
     problems.push(error("usage", "--only cannot be combined with --from, --to or --stale", "Use one of them."));
+  }
+  if (
+    problems.length === 0 &&
+    from !== undefined &&
+    to !== undefined &&
+    chooseCells(pipeline, selection).cells?.size === 0
+  ) {
+    problems.push(
+      error(
+        "usage",
+        `no cell lies between --from ${from} and --to ${to}`,
+        `--to must name a cell that depends on ${from}.`,
+      ),
+    );
   }
   if (!stubs && !approvals) return problems;
 

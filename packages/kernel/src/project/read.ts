@@ -24,6 +24,10 @@ export function readDocument(path: string): { source: string } | Refusal {
       ? refusal("missing-pipeline", `there is no file ${path}`, "Check the path.")
       : refusal("unreadable-document", `cannot read ${path} (${message})`, "Check the path and its permissions.");
   }
-  if (!isUtf8(bytes)) return refusal("not-utf8", `${path} is not UTF-8 text`, "Save it as UTF-8.");
-  return { source: bytes.toString() };
+  const source = bytes.toString();
+  if (isUtf8(bytes)) return { source };
+  const start = source.indexOf("\ufffd");
+  const at = { path, source, span: { start, end: start + 1 } };
+  const message = `${path} is not UTF-8 text`;
+  return { problems: [{ severity: "error", code: "not-utf8", message, fix: "Save it as UTF-8.", at }] };
 }

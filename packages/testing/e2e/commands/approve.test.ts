@@ -129,3 +129,10 @@ test("a cell cannot answer an approval", async () => {
     expect(refused).toMatchObject({ exitCode: 2, output: expect.stringContaining("inside a cell") });
   }
 });
+
+test("an approval in a sub-pipeline answers to its own id", async () => {
+  const project = createProject({ "sub.md": cell("approval", "gate", "Go?") });
+  await project.run(cell("pipeline", "deploy src=./sub.md"));
+  expect((await project.report("approve", "last", "gate")).statuses["deploy/gate"]).toBe("succeeded");
+  expect((await project.lanebook("run", "pipeline.md", "--approve", "gate")).stderr).toContain("mean deploy/gate?");
+});

@@ -124,3 +124,15 @@ test("--replay takes the AI answers of an earlier run, and runs the rest", async
   expect(cells).toMatchObject({ plan: { standIn: "replay", costUsd: 0 }, use: { output: "the plan" } });
   expect(project.read("ran")).toBe("use\nuse\n");
 });
+
+test("--from and --to with no cell between them are refused", async () => {
+  const project = createProject({ "p.md": pipeline(shell("a", "true"), shell("b", "true")) });
+  const { status, stderr } = await project.lanebook("run", "p.md", "--from", "b", "--to", "a");
+  expect([status, stderr]).toEqual([2, expect.stringContaining("no cell lies between")]);
+});
+
+test("check points at the first byte that is not UTF-8", async () => {
+  const project = createProject();
+  project.write("p.md", Buffer.from("# Menu\n\nLe caf\u00e9\n", "latin1"));
+  expect((await project.lanebook("check", "p.md")).stdout).toMatch(/^p\.md:3:7: error: .*not UTF-8/);
+});
