@@ -23,7 +23,11 @@ async function offerCompiledSqlite() {
   const { version } = JSON.parse(readFileSync(join(installed, "package.json"), "utf8"));
   const name = `better-sqlite3-v${version}-node-v${process.versions.modules}-${process.platform}-${process.arch}.tar.gz`;
   await exec("tar", ["-czf", join(folder("prebuilds"), name), "build/Release/better_sqlite3.node"], { cwd: installed });
-  return { ...process.env, npm_config_better_sqlite3_local_prebuilds: folder("prebuilds") };
+  return {
+    ...process.env,
+    npm_config_loglevel: "error",
+    npm_config_better_sqlite3_local_prebuilds: folder("prebuilds"),
+  };
 }
 
 async function packTarball() {
