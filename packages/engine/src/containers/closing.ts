@@ -9,6 +9,7 @@ import { composeOutput, gathersOutputs, speakerOf } from "../values/outputs.ts";
 import { isGap } from "../values/value.ts";
 import { announceRetry, mayRetry } from "../work/attempts.ts";
 import { NOT_SELECTED } from "../work/reuse.ts";
+import { undoneBy } from "../work/undone.ts";
 import { startAttempt } from "./opening.ts";
 
 /** How a container ends, by how its children did. */
@@ -126,6 +127,7 @@ function conclude(schedule: Schedule, container: Instance, ending: Ending, stamp
     stamp,
     basis: { definition: "" },
     output: outputOf(schedule, container),
+    undid: undoneBy(container),
     exitCode: status === "failed" && culprit ? resultOf(culprit)?.exitCode : undefined,
     allowed:
       (status === "failed" && container.options["allow-failure"] && ending.reason?.code !== "over-budget") || undefined,

@@ -44,8 +44,10 @@ export function resultsToDiscard(run: RunState, retry?: Key[]): Map<Key, string>
     for (const handled of handles) wholly.set(handled, `its failure handler ${key} ran`);
   }
   for (const instance of run.instances.values()) {
-    const { key, result, handles, borrowed } = instance;
-    if (reasons.has(key) || borrowed || !(result || handles)) continue;
+    const { key, result, handles, reason } = instance;
+    // What `--stale` found up to date is part of the run, unlike what `--from` left out.
+    const leftOut = instance.borrowed && reason?.code !== "up-to-date";
+    if (reasons.has(key) || leftOut || !(result || handles)) continue;
     const outer = [...selfAndContainers(run, instance)].find((at) => wholly.has(at.key));
     if (outer) reasons.set(key, wholly.get(outer.key) ?? "");
   }
@@ -76,5 +78,5 @@ export function pastOf(
     const charged = attempts.reduce((usd, { usage }) => usd + (usage?.guessedUsd ?? 0), costUsd);
     if (kind === "ai" && charged > 0) spentUsd.set(key, charged);
   }
-  return { results, reasons, spentUsd, answers, confirmed, repeatAlways: run.status !== "succeeded" };
+  return { results, reasons, discarded, spentUsd, answers, confirmed, repeatAlways: run.status !== "succeeded" };
 }

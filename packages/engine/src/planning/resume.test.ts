@@ -204,6 +204,38 @@ describe("partial runs", () => {
     expect(stale(cells(), afterB)).toEqual(["c"]);
   });
 
+  describe("--stale after a failure", () => {
+    const release = (edit = "x") => `
+      shell build
+      group release
+        shell deploy
+        shell smoke | ${edit}
+      shell rollback on=failure`;
+    const stale = (text, { results }) => run(text, { selection: { stale: true }, elsewhere: results });
+
+    test("repeats what was rolled back, once", () => {
+      const again = stale(release(), run(release()).finishAll(failing("smoke"))).finishAll();
+      expect(again.ran).toEqual(["deploy", "smoke"]);
+      expect(stale(release(), again).ran).toEqual([]);
+    });
+
+    test("and so does its resume, although an earlier run did that work", () => {
+      const failed = stale(release("y"), run(release()).finishAll()).finishAll(failing("smoke"));
+      expect(failed.ran).toEqual(["smoke", "rollback"]);
+      expect(failed.resume().finishAll().ran).toEqual(["deploy", "smoke"]);
+    });
+
+    test("starts a loop that ran out of rounds again", () => {
+      const poll = `loop poll until="check.exit == 0" max=1\n  shell check allow-failure`;
+      expect(
+        stale(
+          poll,
+          run(poll).finishAll(() => false),
+        ).finishAll().state.status,
+      ).toBe("succeeded");
+    });
+  });
+
   test("a plan tells what would run, and what only might", () => {
     const { cells: planned } = new Rig(cells()).plan();
     expect(Object.fromEntries(planned.map(({ key, action }) => [key, action]))).toEqual({

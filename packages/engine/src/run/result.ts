@@ -122,6 +122,8 @@ export interface Result {
   exports?: Exports;
   /** A failure that `allow-failure` let pass. */
   allowed?: boolean;
+  /** Of a failure handler: the attempts that had succeeded in what it is attached to, and that it may have rolled back. */
+  undid?: Stamp[];
   verdict?: "accept" | "revise";
   note?: string;
   answer?: Answer;

@@ -1,4 +1,5 @@
 import type { Reason, Result } from "../run/result.ts";
+import { undoneBy } from "../work/undone.ts";
 import { basisOf } from "./basis.ts";
 import { type Ending, type Instance, isFailureHandler } from "./instance.ts";
 import { handledBy } from "./edges.ts";
@@ -37,7 +38,7 @@ export function markOf({ cell }: Instance, result: Result): string {
 
 /** Ends a cell with the result of work in this sitting. */
 export function settle(schedule: Schedule, instance: Instance, made: Omit<Result, "basis">): void {
-  const result: Result = { ...made, basis: instance.basis ?? basisOf(schedule, instance) };
+  const result: Result = { ...made, basis: instance.basis ?? basisOf(schedule, instance), undid: undoneBy(instance) };
   if (result.status === "succeeded") result.stamp = instance.keepsStamp ?? result.stamp;
   if (result.status === "failed" && instance.options["allow-failure"] && result.reason?.code !== "over-budget") {
     result.allowed = true;

@@ -34,6 +34,8 @@ export interface Past {
   results: ReadonlyMap<Key, Result>;
   /** Why an instance has none. */
   reasons: ReadonlyMap<Key, string>;
+  /** What this resume gives up, with the results that `--stale` had taken from other runs. */
+  discarded?: ReadonlyMap<Key, string>;
   spentUsd: ReadonlyMap<Key, number>;
   answers: ReadonlyMap<Key, ParkedAnswer>;
   /**

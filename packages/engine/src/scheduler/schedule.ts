@@ -24,6 +24,8 @@ export interface Schedule {
 
   /** The results that stand if their basis holds: those from before this sitting, and then this sitting's. */
   results: Map<Key, Result>;
+  /** Attempts of other runs that a failure handler has undone, to that handler. */
+  undone: ReadonlyMap<Stamp, Key>;
   memories: Map<Stamp, Memory>;
   /** Work that has been let in and has not ended. */
   working: Set<Instance>;

@@ -3,6 +3,7 @@ import { asksForRevision, revise } from "../containers/review.ts";
 import { budgetFor, namesOf } from "../containers/sub-pipeline.ts";
 import { takeAnswer } from "../work/approvals.ts";
 import { exitLater, finish, launch, spend } from "../work/attempts.ts";
+import { undoneIn } from "../work/undone.ts";
 import { admit } from "./admission.ts";
 import { haltContainer } from "./halts.ts";
 import { failedHard, type Instance, resultOf, type Scope } from "./instance.ts";
@@ -36,6 +37,7 @@ export class Scheduler {
       agenda: [],
       stirred: new Set(),
       results: new Map(setup.past?.results),
+      undone: undoneIn(setup.elsewhere),
       memories: new Map(setup.memories),
       working: new Set(),
       attempts: new Map(),

@@ -1,15 +1,28 @@
-import type { Result } from "../run/result.ts";
+import type { Basis, Result } from "../run/result.ts";
 import { changeBetween, STALE_MARK } from "../scheduler/basis.ts";
 import { close, markOf, pass } from "../scheduler/ending.ts";
 import { ancestry, type Instance, isAlwaysHandler, resultOf } from "../scheduler/instance.ts";
 import { emit, type Schedule } from "../scheduler/schedule.ts";
 import { locate } from "../scheduler/scopes.ts";
 import { queueWork } from "./restoring.ts";
+import { attemptOf } from "./undone.ts";
 
 export const NOT_SELECTED = { code: "not-selected", message: "not part of this run" };
 
-function runOf({ log, stamp }: Result): string {
-  return (log ?? stamp).split("/")[0] ?? "";
+function runOf(result: Result): string {
+  return attemptOf(result).split("/")[0] ?? "";
+}
+
+/** Why another run's result is out of date, if it is. */
+function stalenessOf({ undone }: Schedule, result: Result, basis: Basis): string | undefined {
+  const handler = undone.get(attemptOf(result));
+  return changeBetween(result.basis, basis) ?? (handler && `its failure handler ${handler} ran`);
+}
+
+/** Its rounds would only add up to the same failure. */
+function exhaustedLoop({ setup }: Schedule, instance: Instance): string | undefined {
+  const loop = [...ancestry(instance)].find(({ key }) => setup.elsewhere?.get(key)?.reason?.code === "out-of-rounds");
+  return loop && `${loop.key} ran out of rounds`;
 }
 
 function adopt(
@@ -31,7 +44,7 @@ export function borrow(schedule: Schedule, instance: Instance): void {
   const result = schedule.setup.elsewhere?.get(instance.key);
   const { basis, cell } = instance;
   if (!result || !basis) return pass(schedule, instance, { status: "skipped", reason: NOT_SELECTED });
-  instance.stale = changeBetween(result.basis, basis);
+  instance.stale = stalenessOf(schedule, result, basis);
   // What a handler did about an earlier failure says nothing of the present.
   if (instance.stale !== undefined && cell.handler && !isAlwaysHandler(cell)) {
     return pass(schedule, instance, { status: "skipped", reason: NOT_SELECTED });
@@ -67,7 +80,11 @@ export function reuse(schedule: Schedule, instance: Instance): boolean {
   if (!mayStandFromElsewhere(schedule, instance, latest)) return false;
   if (!latest) instance.because ??= "it has no result";
   else if (latest.status === "failed" && !latest.allowed) instance.because ??= "it failed last time";
-  else instance.because = instance.stale = changeBetween(latest.basis, basis);
+  else {
+    instance.stale = stalenessOf(schedule, latest, basis);
+    const discarded = schedule.setup.past?.discarded?.get(key);
+    instance.because = discarded ?? instance.stale ?? exhaustedLoop(schedule, instance);
+  }
   if (!latest || instance.because !== undefined) return false;
   const reason = { code: "up-to-date", message: `up to date since run ${runOf(latest)}` };
   emit(schedule, instance, { type: "cell-borrowed", key, reason, result: latest });
