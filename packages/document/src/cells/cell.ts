@@ -16,6 +16,9 @@ export interface Place {
   defaults: Attribute[];
 }
 
+/** Raising one of these in `defaults`, for the cell that ran into it, is no edit of those that have finished. */
+const LIMITING = new Set(["timeout", "retry", "retry-delay", "budget", "max-turns"]);
+
 /** Everything about a cell but its children and edges. */
 export function readCell(source: string, { chunk, syntax, title, unreadable }: Written, place: Place): Cell {
   const { scope } = place;
@@ -55,7 +58,11 @@ export function readCell(source: string, { chunk, syntax, title, unreadable }: W
     if (definition)
       readOption(source, attribute, definition, name === "until" || name === "setup" ? place.innerScope : scope, cell);
   }
-  for (const name of [...attributes.keys()].sort()) meaning.push(name, meaningOf(cell, attributes.get(name)));
+  for (const name of [...attributes.keys()].sort()) {
+    const attribute = attributes.get(name);
+    if (attribute && LIMITING.has(name) && place.defaults.includes(attribute)) continue;
+    meaning.push(name, meaningOf(cell, attribute));
+  }
   if (cell.options.setup) {
     // The item has no value yet when the `each` itself starts.
     const unborn = place.innerScope.locals.filter((name) => !isName(name, scope));

@@ -47,6 +47,13 @@ describe("resume", () => {
     expect(rig.resume().ran).toEqual(["plan"]);
   });
 
+  test("a higher default limit reruns no finished cell, and another default model does", () => {
+    const cells = (defaults) => `{defaults: {${defaults}}}\nai plan\nai build`;
+    const rig = run(cells("timeout: 1m")).finishAll(failing("build"));
+    expect(rig.resume(cells("timeout: 1h, retry: 1")).finishAll().ran).toEqual(["build"]);
+    expect(rig.resume(cells("model: opus")).finishAll().ran).toEqual(["plan", "build"]);
+  });
+
   test("a changed variable reruns the cells that name it", () => {
     const cells = (region) => `
       {variables: {REGION: ${region}}}
