@@ -125,3 +125,13 @@ test("an item whose worktree and record were deleted does not pass for merged", 
   const { status, cells } = await project.report("approve", "last", "ok");
   expect([status, cells["all[a]/all.merge"].reason]).toEqual([1, expect.stringContaining("deleted with its work")]);
 });
+
+test("--stale commits the changes of cells that it keeps, and asks if it keeps none", async () => {
+  const source = pipeline(shell("edit", "echo new > new.txt"), cell("git", "commit action=commit", "Edit"));
+  const project = createProject({ "pipeline.md": source }, { git: true });
+  project.write("mine.txt", "not for the commit");
+  expect((await project.lanebook("run", "pipeline.md", "--stale")).status).toBe(2);
+  rmSync(project.path("mine.txt"));
+  await project.report("run", "pipeline.md", "--only", "edit");
+  expect((await project.report("run", "pipeline.md", "--stale")).statuses.commit).toBe("succeeded");
+});

@@ -12,8 +12,9 @@ export async function checkWorkingTree(
   plan: () => Plan,
 ): Promise<Problem[]> {
   const { only, from, stale } = settings.selection;
-  // A run that starts in the middle expects the changes of the cells before it.
-  const fromTheTop = !only && from === undefined && !stale;
+  // A run that starts in the middle expects the changes of the cells before it. `--stale` may keep none of those.
+  const fromTheTop = (): boolean =>
+    !only && from === undefined && !(stale && plan().cells.some(({ action }) => action === "keep"));
   const concerned = reached.flatMap(({ file, within }) => {
     const { byId } = file.pipeline;
     const inWorktree = (cell: Cell | undefined): boolean =>
@@ -28,7 +29,7 @@ export async function checkWorkingTree(
         cwd === undefined &&
         !cell.lateOptions.cwd;
       const address = [...within, cell].map(({ id }) => id).join("/");
-      return (worktree || (takesAll && fromTheTop)) && !settings.stubs?.[address] ? { file, cell, address } : [];
+      return (worktree || (takesAll && fromTheTop())) && !settings.stubs?.[address] ? { file, cell, address } : [];
     });
   });
   if (concerned.length === 0 || !gitTopLevel(project)) return [];
