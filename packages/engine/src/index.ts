@@ -19,3 +19,4 @@ export type * from "./run/state.ts";
 export type * from "./run/task.ts";
 export * from "./wording/amounts.ts";
 export { splitDiff } from "./wording/diff.ts";
+export { staysHome } from "./work/tasks.ts";

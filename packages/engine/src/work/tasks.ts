@@ -1,4 +1,4 @@
-import type { Options, Script } from "@lanebook/document";
+import type { Cell, Options, Script } from "@lanebook/document";
 import { lostFinalNewline, type Stamp } from "../run/result.ts";
 import type { AiTask, ShellTask, Task } from "../run/task.ts";
 import { ancestry, type Instance, resultOf } from "../scheduler/instance.ts";
@@ -30,13 +30,21 @@ export function buildTask(schedule: Schedule, instance: Instance, stamp: Stamp):
       label: item?.info.title ?? "",
       worktree,
       cwd: undefined,
+      runsOn: undefined,
     };
   }
   const message = cell.text && fill(schedule, instance.scope, cell.text);
   if (isGap(message)) return message;
   const { action, name, from, paths, remote } = options;
   if (!action) throw new Error(`${instance.key} has neither a script nor an action`);
-  return { ...place, kind: "git", action, name, from, paths, remote, message };
+  const runsOn = staysHome(cell) ? undefined : place.runsOn;
+  return { ...place, kind: "git", action, name, from, paths, remote, message, runsOn };
+}
+
+/** It acts on branches and tags that only the project's own repository has, so no `runs-on` around it applies. */
+export function staysHome({ options: { action, name }, lateOptions }: Cell): boolean {
+  if (action === "push") return name !== undefined || "name" in lateOptions;
+  return action === "branch" || action === "tag" || action === "merge";
 }
 
 /** `cwd`, `env.NAME` and `runs-on` reach a cell from the containers around it. The nearest wins. */

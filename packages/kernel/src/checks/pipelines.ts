@@ -24,7 +24,7 @@ export function hasErrors(problems: Problem[]): boolean {
   return problems.some(({ severity }) => severity === "error");
 }
 
-function spanOfOption({ syntax }: Cell, name: string): Span {
+export function spanOfOption({ syntax }: Cell, name: string): Span {
   return syntax.attributes.find((attribute) => attribute.name === name)?.span ?? syntax.opening;
 }
 

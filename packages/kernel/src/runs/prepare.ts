@@ -13,6 +13,7 @@ import type {
   Setup,
 } from "@lanebook/engine";
 import { checkFiles, errorAt, hasErrors, missingPrograms, problemIn, type Reached } from "../checks/pipelines.ts";
+import { firstRemoteCell, misplacedCells, placeCells } from "../checks/remote.ts";
 import { checkSettings } from "../checks/settings.ts";
 import { checkWorkingTree } from "../checks/working-tree.ts";
 import { refusal } from "../project/refusal.ts";
@@ -60,7 +61,9 @@ export async function checkSitting(store: Store, request: Request): Promise<Omit
   const settings = { ...request.settings, inputs };
 
   const { problems, reached } = await checkFiles(files, file, values);
+  const placed = placeCells(reached);
   problems.push(
+    ...misplacedCells(placed),
     ...diagnostics.map((diagnostic) => problemIn(file, diagnostic)),
     ...checkSettings(file, reached, settings),
   );
@@ -96,6 +99,8 @@ export async function checkSitting(store: Store, request: Request): Promise<Omit
   if ((only || from !== undefined) && !cancelled) problems.push(...planProblems(file, plan()));
   if (!before && !request.takeChanges)
     problems.push(...(await checkWorkingTree(header.project, reached, settings, plan)));
+  const remote = cancelled ? undefined : firstRemoteCell(placed, settings, plan);
+  if (remote) problems.push(...(await (await import("../remote/check.ts")).checkRemote(remote)));
   return hasErrors(problems)
     ? { problems }
     : { header, files, setup, secrets, warnings: problems, plan, before, cancelled };
