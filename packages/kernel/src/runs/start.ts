@@ -9,6 +9,7 @@ import { findProject } from "../project/root.ts";
 import { createSecrets } from "../secrets/secrets.ts";
 import { StoreError } from "../store/errors.ts";
 import type { Store } from "../store/store.ts";
+import { maskDeep } from "./masking.ts";
 import { type Checked, checkSitting } from "./prepare.ts";
 import { readRun } from "./read.ts";
 import type { LiveRun, PreparedRun, Refusal, ResumeRequest, RunHost, RunMessage, RunRequest } from "./requests.ts";
@@ -165,13 +166,13 @@ export async function deliver(
 
 /** A message is stored before any sitting has seen it. */
 function withoutSecrets(message: RunMessage, { project, sources }: RunState): RunMessage {
-  if (message.type !== "answer" || message.answer.note === undefined) return message;
+  if (message.type !== "answer" || (message.answer.note ?? message.answer.replies) === undefined) return message;
   const declared = Object.values(sources).flatMap((source) => parsePipeline(source).frontmatter.secrets);
   const secrets = createSecrets(
     project,
     declared.map(({ name }) => name),
   );
-  return { ...message, answer: { ...message.answer, note: secrets.mask(message.answer.note) } };
+  return { ...message, answer: maskDeep(message.answer, secrets) };
 }
 
 function prepared(store: Store, checked: Checked): PreparedRun {
