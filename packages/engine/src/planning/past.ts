@@ -1,3 +1,4 @@
+import type { Cell } from "@lanebook/document";
 import type { Key, Result } from "../run/result.ts";
 import type { InstanceState, RunState } from "../run/state.ts";
 import type { Past } from "../scheduler/protocol.ts";
@@ -13,9 +14,14 @@ function* selfAndContainers(run: RunState, instance: InstanceState): Generator<I
 
 /**
  * The results that a resume gives up, each with its reason. `retry` narrows it to the failures at or inside those
- * instances. What depends on them, and what was edited, the scheduler finds by itself.
+ * instances. What depends on them, and what was edited, the scheduler finds by itself. `cellOf` finds an instance's cell
+ * in the document as it is now.
  */
-export function resultsToDiscard(run: RunState, retry?: Key[]): Map<Key, string> {
+export function resultsToDiscard(
+  run: RunState,
+  cellOf: (instance: InstanceState) => Cell | undefined,
+  retry?: Key[],
+): Map<Key, string> {
   const reasons = new Map<Key, string>();
   /** Those that run again with all inside them. */
   const wholly = new Map<Key, string>();
@@ -35,8 +41,10 @@ export function resultsToDiscard(run: RunState, retry?: Key[]): Map<Key, string>
     const { key, result, borrowed } = instance;
     if (result?.status !== "failed" || borrowed || !isRetried(instance)) continue;
     reasons.set(key, "it failed");
-    // Its rounds would only add up to the same failure.
-    if (result.reason?.code === "out-of-rounds") wholly.set(key, `${key} ran out of rounds`);
+    if (result.reason?.code !== "out-of-rounds") continue;
+    // Its rounds would only add up to the same failure, unless it has been given more.
+    const max = cellOf(instance)?.options.max;
+    if (max === undefined || run.instances.get(`${key}#${max}`)?.listed) wholly.set(key, `${key} ran out of rounds`);
   }
   for (const { key, handles } of run.instances.values()) {
     if (!handles?.some((handled) => reasons.has(handled))) continue;

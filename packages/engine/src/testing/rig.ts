@@ -134,7 +134,8 @@ export class Rig {
   resume(text = this.#text, options: RigOptions & { retry?: Key[] } = {}): this {
     this.#text = text;
     this.#options = { ...this.#options, ...options };
-    const discarded = resultsToDiscard(this.state, options.retry);
+    const { byId } = this.#file("main", text).pipeline;
+    const discarded = resultsToDiscard(this.state, ({ id }) => byId.get(id), options.retry);
     const setup = this.#setup(pastOf(this.state, discarded));
     return this.#sit(setup, [
       { type: "run-resumed", sources: {}, settings: setup.settings },

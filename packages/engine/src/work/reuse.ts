@@ -19,9 +19,13 @@ function stalenessOf({ undone }: Schedule, result: Result, basis: Basis): string
   return changeBetween(result.basis, basis) ?? (handler && `its failure handler ${handler} ran`);
 }
 
-/** Its rounds would only add up to the same failure. */
+/** Its rounds would only add up to the same failure, unless it has been given more. */
 function exhaustedLoop({ setup }: Schedule, instance: Instance): string | undefined {
-  const loop = [...ancestry(instance)].find(({ key }) => setup.elsewhere?.get(key)?.reason?.code === "out-of-rounds");
+  const loop = [...ancestry(instance)].find(
+    ({ key, options: { max } }) =>
+      setup.elsewhere?.get(key)?.reason?.code === "out-of-rounds" &&
+      (max === undefined || setup.elsewhere.has(`${key}#${max}`)),
+  );
   return loop && `${loop.key} ran out of rounds`;
 }
 

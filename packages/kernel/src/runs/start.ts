@@ -74,7 +74,7 @@ export async function prepareResume(store: Store, request: ResumeRequest): Promi
     );
   }
 
-  const discarded = resultsToDiscard(before, request.retry);
+  const discarded = resultsToDiscard(before, (instance) => files.cellAt(file, instance), request.retry);
   const checked = await checkSitting(store, {
     header: headerOf(before),
     files,

@@ -1,8 +1,8 @@
 import { createHash } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { dirname, resolve } from "node:path";
-import { type createParser, parsePipeline, positionAt } from "@lanebook/document";
-import type { PipelineFile, Reason, World } from "@lanebook/engine";
+import { type Cell, type createParser, parsePipeline, positionAt } from "@lanebook/document";
+import type { InstanceInfo, PipelineFile, Reason, World } from "@lanebook/engine";
 import type { FoundAgent, findAgent } from "../agents/find.ts";
 import { OutputError } from "../logs/files.ts";
 import { outputFile, readLogText, readOutput, storeOutput } from "../logs/outputs.ts";
@@ -53,6 +53,18 @@ export class PipelineFiles {
     const found = this.#agents.get(name) ?? this.findAgent?.(this.project, name) ?? {};
     this.#agents.set(name, found);
     return found;
+  }
+
+  /** An instance's cell, unless a reference chooses a sub-pipeline on the way to it. */
+  cellAt(top: PipelineFile, { id, within = [] }: InstanceInfo): Cell | undefined {
+    let file = top;
+    for (const caller of within) {
+      const src = file.pipeline.byId.get(caller)?.options.src;
+      const called = src === undefined ? undefined : this.called(file.path, src);
+      if (!called || "problems" in called) return undefined;
+      file = called;
+    }
+    return file.pipeline.byId.get(id);
   }
 
   /** The pipeline that `src` names in the one at `from`. */

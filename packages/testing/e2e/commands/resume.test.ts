@@ -66,3 +66,16 @@ test("after kill -9 no process is left, the run reads interrupted, and a resume 
   expect([resumed.status, resumed.cells.c.output]).toEqual([0, "kept"]);
   expect(project.read("ran")).toBe("a\nb\nb\nc\n");
 });
+
+test.for([
+  ["resume", "last"],
+  ["run", "pipeline.md", "--stale"],
+])("%s keeps the rounds of a loop whose max was raised", async (command) => {
+  const loop = (max) =>
+    cell("loop", `count until="n.output == 3" max=${max}`, shell("n", "echo $iteration | tee -a rounds"));
+  const project = createProject({ "sub.md": loop(2) });
+  expect((await project.run(cell("pipeline", "sub src=./sub.md"))).status).toBe(1);
+  project.write("sub.md", loop(4));
+  expect((await project.report(...command)).status).toBe(0);
+  expect(project.read("rounds")).toBe("1\n2\n3\n");
+});
