@@ -9,6 +9,7 @@ import {
   draftPipeline,
   findTemplate,
   placeForPipeline,
+  renamedFor,
 } from "@lanebook/kernel/library";
 import { type Ending, EXIT, isRefusal, refuse } from "../command.ts";
 import { inert, inertLine } from "../output/inert.ts";
@@ -97,7 +98,7 @@ async function create(
 ): Promise<number | Refusal> {
   const place = placeForPipeline(project, name, process.cwd());
   if (isRefusal(place)) return place;
-  const created = createPipeline(project, place.path, source);
+  const created = createPipeline(project, place.path, renamedFor(place.path, source));
   if (isRefusal(created)) return created;
   const path = join(project, place.path);
   const problems = await checkPipeline(path);

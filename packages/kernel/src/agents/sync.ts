@@ -1,4 +1,4 @@
-import { existsSync, lstatSync, unlinkSync } from "node:fs";
+import { lstatSync, unlinkSync } from "node:fs";
 import { basename, join, relative, resolve } from "node:path";
 import { parsePipeline, positionAt } from "@lanebook/document";
 import { globSync } from "tinyglobby";
@@ -20,6 +20,16 @@ export type Synced = { name: string; path: string } & (
   | ({ action: "blocked" } & Obstacle)
 );
 
+interface Context {
+  project: string;
+  check?: boolean;
+  /** The names of the files in the shared folder. */
+  shared: Set<string>;
+  isSave: boolean;
+  /** Another of the project's agents with that name. */
+  twinOf(name: string, file: string): Agent | undefined;
+}
+
 /** It goes into a command line, and is typed after an `@` in Claude Code. */
 const USABLE_NAME = /^[\p{L}\p{N}_][\p{L}\p{M}\p{N}_.-]*$/u;
 
@@ -32,33 +42,37 @@ function agentsIn(project: string): Agent[] {
 
 /** Brings the generated agent files in line with the shared pipelines: all of them, or those with these `names`. */
 export function syncAgents(project: string, { check, names }: { check?: boolean; names?: string[] } = {}): Synced[] {
-  const all = names ?? [SHARED_PIPELINES, PROJECT_AGENTS].flatMap((folder) => namesIn(join(project, folder)));
+  const shared = new Set(namesIn(join(project, SHARED_PIPELINES)));
+  const all = [...new Set(names ?? [...shared, ...namesIn(join(project, PROJECT_AGENTS))])];
   let agents: Agent[] | undefined;
-  const projectAgents = (): Agent[] => (agents ??= agentsIn(project));
-  return [...new Set(all)].sort().flatMap((name) => {
-    const done = syncOne(project, name, check, projectAgents);
-    if (done === undefined) return [];
-    const path = `${PROJECT_AGENTS}/${name}.md`;
-    return typeof done === "string"
-      ? { name, path, action: done }
-      : { name, path, action: "blocked", message: done.message, fix: done.fix };
-  });
+  const twinOf: Context["twinOf"] = (name, file) =>
+    (agents ??= agentsIn(project)).find((agent) => agent.name === name && agent.path !== file);
+  const context = { project, check, shared, twinOf, isSave: names !== undefined };
+  // Removals go first: where the disk ignores case, a pipeline's old and new names can be one file.
+  const synced = all
+    .sort((a, b) => Number(shared.has(a)) - Number(shared.has(b)))
+    .flatMap((name): Synced[] => {
+      const done = syncOne(context, name);
+      const path = `${PROJECT_AGENTS}/${name}.md`;
+      if (typeof done !== "object") return done ? [{ name, path, action: done }] : [];
+      return [{ name, path, action: "blocked", message: done.message, fix: done.fix }];
+    });
+  return synced.sort((a, b) => (a.name < b.name ? -1 : 1));
 }
 
 /** For files that were just written, moved or deleted. What is blocked shows in the agent library and in `sync`. */
 export function syncAfterChange(project: string, paths: string[]): Synced[] {
-  return syncAgents(project, { names: paths.flatMap((path) => sharedName(project, resolve(project, path)) ?? []) });
+  const names = paths.flatMap((path) => sharedName(project, resolve(project, path)) ?? []);
+  return names.length > 0 ? syncAgents(project, { names }) : [];
 }
 
 /** Nothing, for an agent that has no more to do with pipelines than its folder. */
 function syncOne(
-  project: string,
+  { project, check, shared, twinOf, isSave }: Context,
   name: string,
-  check: boolean | undefined,
-  projectAgents: () => Agent[],
 ): Exclude<Synced["action"], "blocked"> | Obstacle | undefined {
   const path = `${PROJECT_AGENTS}/${name}.md`;
-  const wanted = wantedText(project, name);
+  const wanted = shared.has(name) ? wantedText(project, name) : undefined;
   if (typeof wanted === "object") return wanted;
 
   const entry = entryAt(join(project, path));
@@ -71,13 +85,15 @@ function syncOne(
   if (wanted === undefined && origin !== "generated") return undefined;
   if (origin === "foreign") return { message: "Lanebook did not generate it", fix: "Rename it or the pipeline." };
 
-  const twin = wanted && projectAgents().find((agent) => agent.name === name && agent.path !== join(project, path));
+  const current = entry?.source;
+  const isCurrent = current !== undefined && asGenerated(current) === wanted;
+  // Most saves change nothing here, and should not wait while every agent is read.
+  const twin = wanted && !(isCurrent && isSave) && twinOf(name, join(project, path));
   if (twin) {
     const message = `${relative(project, twin.path)} is an agent named ${name} already`;
     return { message, fix: "Rename that agent or the pipeline." };
   }
-  const current = entry?.source;
-  if (current !== undefined && asGenerated(current) === wanted) return "none";
+  if (isCurrent) return "none";
   const action = wanted === undefined ? "remove" : entry ? "update" : "create";
   if (check) return action;
 
@@ -101,10 +117,9 @@ function entryAt(file: string): { source?: string } | undefined {
   return { source: read && "source" in read ? read.source : undefined };
 }
 
-/** Nothing if there is no such pipeline. With an obstacle, the last agent that was generated stays. */
+/** Nothing for a file without cells. With an obstacle, the last agent that was generated stays. */
 function wantedText(project: string, name: string): string | Obstacle | undefined {
   const path = `${SHARED_PIPELINES}/${name}.md`;
-  if (!existsSync(join(project, path))) return undefined;
   const read = readDocument(join(project, path));
   if ("problems" in read) return read.problems[0];
   const pipeline = parsePipeline(read.source);

@@ -5,7 +5,7 @@ import * as z from "zod/mini";
 import { recordFault } from "../faults/log.ts";
 import type { Refusal } from "../runs/requests.ts";
 import { findTemplate, listTemplates } from "../templates/catalogue.ts";
-import { createPipeline, placeForPipeline, scratchCopy } from "../templates/copies.ts";
+import { createPipeline, placeForPipeline, renamedFor, scratchCopy } from "../templates/copies.ts";
 import { type Draft, DRAFT_BUDGET_USD, draftPipeline } from "../templates/draft.ts";
 import { estimateTemplate } from "../templates/estimate.ts";
 import type { Kernel } from "./kernel.ts";
@@ -72,10 +72,10 @@ export function templateRoutes(kernel: Kernel) {
       const { name, path, pipeline } = granted(findTemplate(project, c.req.valid("json").name));
       return c.json(path === undefined ? granted(scratchCopy(project, name, pipeline.source)) : { path });
     })
-    .post("/create", jsonBody(z.object({ name: z.string(), source: z.string() })), (c) => {
-      const { name, source } = c.req.valid("json");
+    .post("/create", jsonBody(z.object({ name: z.string(), source: z.string(), isCopy: z.boolean() })), (c) => {
+      const { name, source, isCopy } = c.req.valid("json");
       const { path } = granted(placeForPipeline(project, name));
-      granted(createPipeline(project, path, source));
+      granted(createPipeline(project, path, isCopy ? renamedFor(path, source) : source));
       events.publish("pipelines-changed", null);
       return c.json({ path });
     })

@@ -39,12 +39,17 @@ export function placeForPipeline(project: string, name: string, from = project):
   return changeFile(project, path, (real) => (existsSync(real) ? taken(path) : { path }));
 }
 
-/** Never replaces a file. The frontmatter's `name`, if there is one, follows the file's. */
-export function createPipeline(project: string, path: string, source: string): { agent?: Synced } | Refusal {
+/** A copy for the file at `path`: the frontmatter's `name`, if there is one, follows the file's. */
+export function renamedFor(path: string, source: string): string {
   const pipeline = parsePipeline(source);
   const name = basename(path).replace(MARKDOWN_EXTENSION, "");
-  const patches = (pipeline.frontmatter.name ?? name) === name ? [] : setFrontmatter(pipeline, ["name"], name);
-  const outcome = changeFile(project, path, (file) => saveSnapshot(file, applyPatches(source, patches), null));
+  if ((pipeline.frontmatter.name ?? name) === name) return source;
+  return applyPatches(source, setFrontmatter(pipeline, ["name"], name));
+}
+
+/** Never replaces a file. */
+export function createPipeline(project: string, path: string, source: string): { agent?: Synced } | Refusal {
+  const outcome = changeFile(project, path, (file) => saveSnapshot(file, source, null));
   if ("problems" in outcome) return outcome;
   return outcome.saved ? { agent: syncAfterChange(project, [path])[0] } : taken(path);
 }

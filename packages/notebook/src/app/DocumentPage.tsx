@@ -2,6 +2,7 @@ import { FileQuestion, FileWarning } from "lucide-react";
 import { type ReactNode, useEffect } from "react";
 import { toast } from "sonner";
 import { createFile, FileNotices, openFile, useOpenings } from "../files/index.ts";
+import { ScratchNotice } from "../templates/ScratchNotice.tsx";
 import { Button } from "../ui/Button.tsx";
 import { EmptyState } from "../ui/EmptyState.tsx";
 import { Spinner } from "../ui/Spinner.tsx";
@@ -43,6 +44,7 @@ export function DocumentPage({ path }: { path: string }): ReactNode {
       return (
         <>
           <FileNotices session={opening.session} />
+          <ScratchNotice key={path} path={path} doc={opening.session.doc} />
           <Notebook doc={opening.session.doc} />
         </>
       );

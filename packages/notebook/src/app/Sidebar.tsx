@@ -1,10 +1,12 @@
 import type { ReactNode } from "react";
 import { PipelineList } from "../files/index.ts";
 import { Link } from "./Link.tsx";
-import { PAGES } from "./pages.ts";
+import { pageAt, PAGES } from "./pages.ts";
+import { usePathname } from "./router.ts";
 
 export function Sidebar({ hidden }: { hidden: boolean }): ReactNode {
   const pages = PAGES.filter((page) => page.icon);
+  const shown = pageAt(usePathname());
   return (
     <nav className="sidebar" aria-label="Project" hidden={hidden} data-own-keys>
       <PipelineList />
@@ -12,7 +14,12 @@ export function Sidebar({ hidden }: { hidden: boolean }): ReactNode {
         <section>
           <h2 className="sidebar-heading">Project</h2>
           {pages.map((page) => (
-            <Link key={page.path} className="sidebar-item" href={page.path}>
+            <Link
+              key={page.path}
+              className="sidebar-item"
+              href={page.path}
+              aria-current={page === shown ? "page" : undefined}
+            >
               {page.icon && <page.icon size={14} aria-hidden />}
               {page.title}
             </Link>

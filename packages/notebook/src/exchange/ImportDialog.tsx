@@ -1,5 +1,5 @@
 import "./exchange.css";
-import { type Conversion, importPipeline, LIMITS, slug } from "@lanebook/document";
+import { type Conversion, importPipeline, isId, LIMITS, slug } from "@lanebook/document";
 import { formatBytes } from "@lanebook/engine";
 import { FileUp } from "lucide-react";
 import { type ReactNode, useEffect, useEffectEvent, useState } from "react";
@@ -37,7 +37,9 @@ export function ImportDialog(): ReactNode {
     if (!file) return;
     const conversion = others.length > 0 ? { errors: ["choose one file at a time"] } : await convert(file);
     setChosen({ file: file.name, conversion });
-    setName(slug(file.name.replace(/(\.pipeline|\.lanebook)?\.\w+$/, "")));
+    // Other imported pipelines may call it by the name that it has.
+    const stem = file.name.replace(/(\.pipeline|\.lanebook)?\.\w+$/, "");
+    setName(isId(stem) ? stem : slug(stem));
     setError(undefined);
   }
 

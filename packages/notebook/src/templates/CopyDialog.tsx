@@ -18,7 +18,7 @@ export function CopyDialog({ title, name: suggested, source, onClose }: CopyDial
     <Dialog
       title={title}
       onClose={onClose}
-      onSubmit={() => void createPipeline(name, source).catch(({ message }: Error) => setError(message))}
+      onSubmit={() => void createPipeline(name, source, true).catch(({ message }: Error) => setError(message))}
       actions={
         <>
           <Button onClick={onClose}>Cancel</Button>

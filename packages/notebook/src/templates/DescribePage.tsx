@@ -41,7 +41,7 @@ export default function DescribePage(): ReactNode {
       <div className="library-columns">
         <div className="library-stack">
           <form className="library-stack" onSubmit={(event) => (event.preventDefault(), start())}>
-            <Field label="What should the pipeline do?" hint="Claude cannot see the project, so name your commands.">
+            <Field label="What should the pipeline do?" hint="Claude cannot read your files, so name your commands.">
               <TextArea
                 rows={7}
                 autoFocus
@@ -81,7 +81,7 @@ export default function DescribePage(): ReactNode {
           {drafting?.state === "done" && <Verdict draft={drafting} />}
         </div>
         {drafting?.state === "done" ? (
-          <PipelinePreview key={drafting.runs.join()} source={drafting.source} />
+          <PipelinePreview key={drafting.runs.join()} source={drafting.source} first="Source" />
         ) : (
           <div className="pipeline-preview">
             {isWorking ? (

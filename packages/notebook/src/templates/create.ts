@@ -3,8 +3,8 @@ import { documentUrl, navigate } from "../app/router.ts";
 import { SHARED_FOLDER } from "../files/pipelines.ts";
 
 /** Saves a new pipeline and shows it. It never replaces a file, and rejects with a message for the person. */
-export async function createPipeline(name: string, source: string): Promise<void> {
-  const { path } = await unwrap(api.templates.create.$post({ json: { name: tidy(name), source } }));
+export async function createPipeline(name: string, source: string, isCopy = false): Promise<void> {
+  const { path } = await unwrap(api.templates.create.$post({ json: { name: tidy(name), source, isCopy } }));
   navigate(documentUrl(path));
 }
 

@@ -29,6 +29,11 @@ test("a template is found, run in the project without a trace in git, and copied
   await button("Run").click();
   await reaches("changes", "succeeded");
   expect(project.git("status", "--porcelain")).toBe("");
+  await screenshot("template-run");
+  await button("Copy into the project…").click();
+  await button("Create").click();
+  await project.waitForFile(".claude/pipelines/fix-until-green.md");
+  await page.getByRole("dialog").waitFor({ state: "detached" });
 
   await goTo(page, "Templates");
   await page.locator("[data-template=research] a").click();
@@ -55,7 +60,7 @@ test("a description becomes a draft that outlives a reload, and is saved only wh
   await button("Stop").waitFor();
   await page.reload();
   await page.getByText("It cost $0.016, with 1 repair.").waitFor();
-  await page.locator("[data-node-id=sweep]").waitFor();
+  await page.getByLabel("Preview").getByText("touch ran").waitFor();
   await screenshot("describe");
   expect(project.git("status", "--porcelain")).toBe("");
   await button("Add to the project…").click();
