@@ -91,6 +91,8 @@ export const COMMANDS: CommandSpec[] = [
         help: "only runs with this status",
         choices: ["running", "waiting", "succeeded", "failed", "over-budget", "cancelled", "interrupted"],
       },
+      { flag: "--origin <origin>", help: "only runs started so", choices: ["cli", "notebook", "schedule", "webhook", "mcp"] },
+      { flag: "--search <text>", help: "only runs whose id starts with this, or with an input that holds it" },
       { flag: "--limit <n>", help: "how many to list", parse: wholeNumber(1), default: 20 },
       ALL_PROJECTS_FLAG,
       JSON_FLAG,
@@ -102,6 +104,22 @@ export const COMMANDS: CommandSpec[] = [
     help: "show what became of each cell of a run",
     flags: [JSON_FLAG],
     load: async () => (await import("./commands/show.ts")).show,
+  },
+  {
+    usage: "compare <before> <after>",
+    help: "set two runs side by side: inputs, cells and source",
+    flags: [JSON_FLAG],
+    load: async () => (await import("./commands/compare.ts")).compare,
+  },
+  {
+    usage: "report <run>",
+    help: "write a run as one file to share, with its outputs, swimlanes, approvals and cost",
+    flags: [
+      { flag: "--format <format>", help: "html, unless --out ends in .md", choices: ["html", "markdown"] },
+      OUT_FLAG,
+      JSON_FLAG,
+    ],
+    load: async () => (await import("./commands/report.ts")).report,
   },
   {
     usage: "logs <run> <id>",

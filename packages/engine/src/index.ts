@@ -2,6 +2,8 @@ export * from "./agents/index.ts";
 export { type Estimate, estimateRun } from "./estimates/estimate.ts";
 export { projectedCostUsd } from "./estimates/sample.ts";
 export { estimateCaveats, formatEstimate } from "./estimates/wording.ts";
+export * from "./history/compare.ts";
+export * from "./history/wording.ts";
 export { heldApprovals } from "./planning/held-approvals.ts";
 export { pastOf, resultsToDiscard } from "./planning/past.ts";
 export { type Plan, type PlannedCell, planRun } from "./planning/plan.ts";

@@ -14,7 +14,7 @@ export { defaultHome } from "./store/home.ts";
 export type { Given, LatestResult } from "./store/latest.ts";
 export type { Pruned, PruneOptions } from "./store/prune.ts";
 export type { Sample } from "./store/samples.ts";
-export type { SpendFilter, SpendReport } from "./store/spend-report.ts";
+export { type SpendFilter, type SpendReport, startOfLastDays } from "./store/spend-report.ts";
 export { openStore, type Store } from "./store/store.ts";
 export { findAgent } from "./agents/find.ts";
 export { type Agent, type AgentList, listAgents } from "./agents/list.ts";

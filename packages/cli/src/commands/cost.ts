@@ -1,5 +1,5 @@
 import { formatCost, formatCount } from "@lanebook/engine";
-import { findProject, openStore, type SpendReport } from "@lanebook/kernel";
+import { findProject, openStore, type SpendReport, startOfLastDays } from "@lanebook/kernel";
 import { type Ending, EXIT } from "../command.ts";
 import { table } from "../output/columns.ts";
 import { inertLine } from "../output/inert.ts";
@@ -20,7 +20,7 @@ const LISTED_DAYS = 14;
 
 export function cost({ all, days, top, json }: CostOptions): Ending {
   const store = openStore();
-  const since = days === undefined ? undefined : new Date().setDate(new Date().getDate() - days + 1);
+  const since = startOfLastDays(days);
   const report = store.spend({ project: all ? undefined : findProject(process.cwd()), since, top });
   store.close();
   if (json) printJson(JSON.parse(JSON.stringify(report, unknownAsNull)));

@@ -1,6 +1,8 @@
 import {
   isWork,
   attemptCount,
+  costIfAny,
+  describeRequest,
   formatAge,
   formatCount,
   formatDuration,
@@ -19,9 +21,8 @@ import { print } from "../output/streams.ts";
 import { statusBadge, type Style, styleFor } from "../output/style.ts";
 import { printReport } from "../running/host.ts";
 import { openRun } from "../running/lookup.ts";
-import { describeRequest } from "../running/run-table.ts";
 import { nextSteps, verdict } from "../running/summary.ts";
-import { costOf, marksOf } from "../watching/remarks.ts";
+import { marksOf } from "../watching/remarks.ts";
 
 export function show(given: string, { json }: { json?: boolean }): Ending {
   const opened = openRun(given);
@@ -34,7 +35,7 @@ export function show(given: string, { json }: { json?: boolean }): Ending {
 function describeRun(run: RunState, style: Style): string {
   const now = run.status === "running" ? Date.now() : run.updatedAt;
   const started = `started ${formatAge(run.sittings[0]?.startedAt ?? now, Date.now())}`;
-  const request = describeRequest(run.settings).map((part) => truncate(part, 60));
+  const request = describeRequest(run.settings).map((part) => truncate(inertLine(part), 60));
   const depths = new Map<Key | undefined, number>();
   const rows = orderedInstances(run).flatMap((instance) => {
     const depth = depths.get(instance.parent) ?? 0;
@@ -44,7 +45,7 @@ function describeRun(run: RunState, style: Style): string {
     if (isScope && (instance.status === "succeeded" || instance.reason?.by)) return [];
     const time = instance.attempts.length > 0 ? formatDuration(instanceDurationMs(instance, now)) : "";
     const name = "  ".repeat(depth) + inertLine(instance.key);
-    return [[name, statusBadge(instance.status, style), time, costOf(instance), detailsOf(instance, style)]];
+    return [[name, statusBadge(instance.status, style), time, costIfAny(instance), detailsOf(instance, style)]];
   });
   return [
     `${style.bold(inertLine(run.name))}  ${style.dim([shownPath(run.path), started, ...request].join(" · "))}`,

@@ -1,18 +1,8 @@
-import { formatAge, formatDuration } from "@lanebook/engine";
+import { costIfAny, describeRequest, formatAge, formatDuration } from "@lanebook/engine";
 import type { RunSummary } from "@lanebook/kernel";
 import { table } from "../output/columns.ts";
 import { inertLine } from "../output/inert.ts";
 import { statusBadge, styleFor } from "../output/style.ts";
-import { costOf } from "../watching/remarks.ts";
-
-/** What was asked of a run, beside its pipeline. */
-export function describeRequest({ selection, inputs }: Pick<RunSummary, "selection" | "inputs">): string[] {
-  const { only, from, to, stale } = selection;
-  const parts = [only && `only ${only.join(", ")}`, from && `from ${from}`, to && `to ${to}`, stale && "stale cells"];
-  return [...parts, ...Object.entries(inputs).map((input) => input.join("="))].flatMap((part) =>
-    part ? inertLine(part) : [],
-  );
-}
 
 export function runTable(runs: RunSummary[]): string {
   const style = styleFor(process.stdout);
@@ -22,8 +12,8 @@ export function runTable(runs: RunSummary[]): string {
     inertLine(run.name),
     formatAge(run.startedAt, Date.now()),
     formatDuration(run.durationMs),
-    costOf(run),
-    describeRequest(run).join(" · "),
+    costIfAny(run),
+    inertLine(describeRequest(run).join(" · ")),
   ]);
   return table(["RUN", "STATUS", "PIPELINE", "STARTED", "TOOK", "COST", "WITH"], rows, style.dim);
 }

@@ -1,4 +1,5 @@
 import {
+  costIfAny,
   isWork,
   formatCost,
   formatCount,
@@ -12,13 +13,8 @@ import {
 import { commandLine } from "../output/paths.ts";
 import type { Remark } from "./view.ts";
 
-/** Nothing, for work that has cost nothing and could not have. */
-export function costOf({ costUsd, costIncomplete }: { costUsd: number; costIncomplete?: boolean }): string {
-  return costUsd > 0 || costIncomplete ? formatCost(costUsd, costIncomplete) : "";
-}
-
 export function costPhrase(spender: { costUsd: number; costIncomplete?: boolean }): string {
-  return costOf(spender).replace(/^unknown$/, "cost unknown");
+  return costIfAny(spender).replace(/^unknown$/, "cost unknown");
 }
 
 /** What sets a result apart from plain work done now. */

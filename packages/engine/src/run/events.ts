@@ -1,5 +1,5 @@
 import type { CellId } from "@lanebook/document";
-import type { Answer, Basis, CellStatus, InstanceInfo, Key, Reason, Result, RunStatus, Stamp } from "./result.ts";
+import type { Answer, Basis, CellStatus, InstanceInfo, Key, Reason, Result, RunOrigin, RunStatus, Stamp } from "./result.ts";
 import type { Progress, Question, Task } from "./task.ts";
 
 /** Which cells were asked for. Empty for a whole run. */
@@ -30,7 +30,7 @@ export interface RunSettings {
   stubs?: Record<string, Stub>;
   /** The run whose AI answers stand in. */
   replay?: string;
-  origin: "cli" | "notebook" | "schedule" | "webhook" | "mcp";
+  origin: RunOrigin;
 }
 
 export interface RunHeader {

@@ -20,7 +20,12 @@ export type CellStatus =
   | "cancelled"
   | "interrupted";
 
-export type RunStatus = "running" | "waiting" | "succeeded" | "failed" | "over-budget" | "cancelled" | "interrupted";
+export const RUN_STATUSES = ["running", "waiting", "succeeded", "failed", "over-budget", "cancelled", "interrupted"] as const;
+export type RunStatus = (typeof RUN_STATUSES)[number];
+
+/** What can start a run. */
+export const RUN_ORIGINS = ["cli", "notebook", "schedule", "webhook", "mcp"] as const;
+export type RunOrigin = (typeof RUN_ORIGINS)[number];
 
 export interface Reason {
   /** For programs: `exited`, `timed-out`, `blocked`, `rejected`, `over-budget` and so on. */

@@ -4,6 +4,7 @@ import { faultRoutes } from "./faults.ts";
 import { agentRoutes } from "./agents/routes.ts";
 import { fileRoutes } from "./files/routes.ts";
 import { graphRoutes } from "./graph.ts";
+import { historyRoutes } from "./history.ts";
 import type { Kernel } from "./kernel.ts";
 import { logRoutes } from "./logs/routes.ts";
 import { projectRoutes } from "./projects/routes.ts";
@@ -25,6 +26,7 @@ export const apiRoutes = (kernel: Kernel) =>
     .route("/files", fileRoutes(kernel))
     .route("/pipeline", pipelineRoutes(kernel))
     .route("/runs", runRoutes(kernel))
+    .route("/history", historyRoutes(kernel))
     .route("/graph", graphRoutes(kernel))
     .route("/logs", logRoutes(kernel))
     .route("/surroundings", surroundingsRoutes(kernel))

@@ -25,6 +25,9 @@ export interface RunFilter {
   /** The pipeline's absolute path. */
   path?: string;
   status?: RunStatus;
+  origin?: RunSettings["origin"];
+  /** The start of an id, or a part of an input's value as its summary has it. The case of ASCII letters is ignored. */
+  search?: string;
   /** 50 by default. */
   limit?: number;
   /** The `next` of the page before. */
@@ -93,13 +96,21 @@ export function summaryOf(row: RunRow): RunSummary {
   };
 }
 
-export function listRuns(database: Database, { project, path, status, limit = 50, before }: RunFilter): RunPage {
+const HAS_TEXT = `EXISTS (
+  SELECT 1 FROM (SELECT lower(?) AS wanted) WHERE instr(runs.id, wanted) = 1
+  OR EXISTS (SELECT 1 FROM json_each(summary, '$.inputs') WHERE instr(lower(value), wanted))
+)`;
+
+export function listRuns(database: Database, filter: RunFilter): RunPage {
+  const { project, path, status, origin, search, limit = 50, before } = filter;
   const conditions = Object.entries({
     // The plus keeps SQLite on the pipeline's index, which is the narrower.
     [path === undefined ? "project = ?" : "+project = ?"]: project,
     "path = ?": path,
     "status = ?": status,
     "number < ?": before,
+    "summary ->> 'origin' = ?": origin,
+    [HAS_TEXT]: search?.trim() || undefined,
   }).filter((condition): condition is [string, string | number] => condition[1] !== undefined);
   const where = conditions.map(([sql]) => sql).join(" AND ") || "true";
   const rows = database.all<RunRow>(

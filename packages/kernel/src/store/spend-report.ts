@@ -29,6 +29,11 @@ export interface SpendReport extends Spent, Saved {
   cells: (Spent & Saved & { path: string; address: string })[];
 }
 
+/** The `since` for so many days, today included. Without a number it is all time. */
+export function startOfLastDays(days: number | undefined): number | undefined {
+  return days === undefined ? undefined : new Date().setDate(new Date().getDate() - days + 1);
+}
+
 type Amounts = Record<"costUsd" | "unknown", number>;
 type ModelRow = Amounts & { day: string; model: string; inputTokens: number; outputTokens: number };
 type CellRow = Amounts & Saved & { path: string; address: string };
