@@ -91,7 +91,11 @@ export const COMMANDS: CommandSpec[] = [
         help: "only runs with this status",
         choices: ["running", "waiting", "succeeded", "failed", "over-budget", "cancelled", "interrupted"],
       },
-      { flag: "--origin <origin>", help: "only runs started so", choices: ["cli", "notebook", "schedule", "webhook", "mcp"] },
+      {
+        flag: "--origin <origin>",
+        help: "only runs started so",
+        choices: ["cli", "notebook", "schedule", "webhook", "mcp"],
+      },
       { flag: "--search <text>", help: "only runs whose id starts with this, or with an input that holds it" },
       { flag: "--limit <n>", help: "how many to list", parse: wholeNumber(1), default: 20 },
       ALL_PROJECTS_FLAG,

@@ -1,5 +1,16 @@
 import type { CellId } from "@lanebook/document";
-import type { Answer, Basis, CellStatus, InstanceInfo, Key, Reason, Result, RunOrigin, RunStatus, Stamp } from "./result.ts";
+import type {
+  Answer,
+  Basis,
+  CellStatus,
+  InstanceInfo,
+  Key,
+  Reason,
+  Result,
+  RunOrigin,
+  RunStatus,
+  Stamp,
+} from "./result.ts";
 import type { Progress, Question, Task } from "./task.ts";
 
 /** Which cells were asked for. Empty for a whole run. */

@@ -20,7 +20,15 @@ export type CellStatus =
   | "cancelled"
   | "interrupted";
 
-export const RUN_STATUSES = ["running", "waiting", "succeeded", "failed", "over-budget", "cancelled", "interrupted"] as const;
+export const RUN_STATUSES = [
+  "running",
+  "waiting",
+  "succeeded",
+  "failed",
+  "over-budget",
+  "cancelled",
+  "interrupted",
+] as const;
 export type RunStatus = (typeof RUN_STATUSES)[number];
 
 /** What can start a run. */

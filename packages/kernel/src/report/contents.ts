@@ -19,7 +19,8 @@ const timeOf = (at: number): string => `${new Date(at).toISOString().slice(0, 19
 const section = (text: string, parts: Part[]): Part[] =>
   parts.length > 0 ? [{ type: "heading", depth: 2, text }, ...parts] : [];
 
-const table = (header: string[], rows: Phrase[][]): Part[] => (rows.length > 0 ? [{ type: "table", header, rows }] : []);
+const table = (header: string[], rows: Phrase[][]): Part[] =>
+  rows.length > 0 ? [{ type: "table", header, rows }] : [];
 
 /** All that a report says, in order. The first part is its title. */
 export function reportParts(home: string, run: RunState, environment: NodeJS.ProcessEnv): Part[] {
@@ -117,7 +118,10 @@ function approvals({ run, redact }: Subject): Part[] {
       ...shown("Note", answer?.note),
     ]);
   if (all.length <= MOST_APPROVALS) return parts;
-  return [...parts, { type: "line", phrases: [`Left out: ${formatCount(all.length - MOST_APPROVALS, "more answer")}.`] }];
+  return [
+    ...parts,
+    { type: "line", phrases: [`Left out: ${formatCount(all.length - MOST_APPROVALS, "more answer")}.`] },
+  ];
 }
 
 function cost({ run, redact }: Subject, report: RunReport): Part[] {
@@ -130,7 +134,8 @@ function cost({ run, redact }: Subject, report: RunReport): Part[] {
         const { usd = 0, incomplete = false, input = 0, output = 0 } = models.get(model) ?? {};
         models.set(model, {
           usd: usd + (used.costUsd ?? 0),
-          incomplete: incomplete || used.costUsd === undefined || status === "interrupted" || usage?.incomplete === true,
+          incomplete:
+            incomplete || used.costUsd === undefined || status === "interrupted" || usage?.incomplete === true,
           input: input + used.inputTokens + used.cacheReadTokens + used.cacheWriteTokens,
           output: output + used.outputTokens,
         });

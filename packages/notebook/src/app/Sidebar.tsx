@@ -1,5 +1,6 @@
 import type { ReactNode } from "react";
 import { PipelineList } from "../files/index.ts";
+import { PipelineRunList } from "../history/PipelineRunList.tsx";
 import { Link } from "./Link.tsx";
 import { pageAt, PAGES } from "./pages.ts";
 import { usePathname } from "./router.ts";
@@ -10,6 +11,7 @@ export function Sidebar({ hidden }: { hidden: boolean }): ReactNode {
   return (
     <nav className="sidebar" aria-label="Project" hidden={hidden} data-own-keys>
       <PipelineList />
+      <PipelineRunList />
       {pages.length > 0 && (
         <section>
           <h2 className="sidebar-heading">Project</h2>

@@ -1,4 +1,4 @@
-import { Bot, LayoutTemplate, Bug, FolderOpen, type LucideIcon, Settings, Zap } from "lucide-react";
+import { Bot, CircleDollarSign, History, LayoutTemplate, Bug, FolderOpen, type LucideIcon, Settings, Zap } from "lucide-react";
 import { type ComponentType, lazy } from "react";
 
 export interface Page {
@@ -21,6 +21,10 @@ export const PAGES: Page[] = [
   },
   { path: "/describe", title: "Describe it", component: lazy(() => import("../templates/DescribePage.tsx")) },
   { path: "/agents", title: "Agents", icon: Bot, component: lazy(() => import("../agents/AgentsPage.tsx")) },
+  { path: "/history", title: "History", icon: History, component: lazy(() => import("../history/HistoryPage.tsx")) },
+  { path: "/run", title: "Run", component: lazy(() => import("../history/run/RunPage.tsx")) },
+  { path: "/compare", title: "Two runs", component: lazy(() => import("../history/ComparePage.tsx")) },
+  { path: "/costs", title: "Costs", icon: CircleDollarSign, component: lazy(() => import("../costs/CostsPage.tsx")) },
   { path: "/triggers", title: "Triggers", icon: Zap, component: lazy(() => import("../triggers/TriggersPage.tsx")) },
   {
     path: "/projects",

@@ -1,4 +1,4 @@
-import { bodyOf, type Cell, KINDS, slice } from "@lanebook/document";
+import { bodyOf, type Cell, KINDS, type Pipeline, slice } from "@lanebook/document";
 import { type MouseEvent, type ReactNode, useState } from "react";
 import { annotationsInBody } from "../code/annotations.ts";
 import { codeEditing } from "../code/load.ts";
@@ -15,6 +15,10 @@ export function hasBody({ kind, syntax, options }: Cell): boolean {
   if (body === "cells") return false;
   if (syntax.body && syntax.body.start < syntax.body.end) return true;
   return kind === "git" ? options.action === "commit" || options.action === "tag" : body !== "none";
+}
+
+export function languageOf({ source }: Pipeline, { kind, syntax: { code } }: Cell): string | undefined {
+  return code ? slice(source, code.language) || "bash" : kind === "shell" ? "bash" : undefined;
 }
 
 interface CellBodyProps {
@@ -43,9 +47,8 @@ export function CellBody({ node, cell, focus }: CellBodyProps): ReactNode {
   const editing = codeEditing.use();
   const [anchor, setAnchor] = useState<{ focus?: Focus; offset?: number }>({});
   const { pipeline } = doc.getState();
-  const { code } = cell.syntax;
   const text = bodyOf(pipeline, cell);
-  const language = code ? slice(pipeline.source, code.language) || "bash" : cell.kind === "shell" ? "bash" : undefined;
+  const language = languageOf(pipeline, cell);
   const { body } = KINDS[cell.kind];
   const placeholder = BODY_PLACEHOLDERS[language || body === "cells" || body === "none" ? "code" : body];
   const annotations = annotationsInBody(pipeline, cell, node.problems.length > 0);

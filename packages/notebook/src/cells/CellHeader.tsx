@@ -33,10 +33,12 @@ function describe({ name, text }: Attribute): string {
   return SELF_EVIDENT.has(name) ? text : `${name}: ${text.replaceAll("\n", ", ")}`;
 }
 
+export const optionsSummary = ({ syntax }: Cell): string => syntax.attributes.map(describe).join(" · ");
+
 export function CellHeader({ blockKey, cell, status, titling }: CellHeaderProps): ReactNode {
   const doc = useDocument();
   const [renaming, setRenaming] = useState(false);
-  const summary = cell.syntax.attributes.map(describe).join(" · ");
+  const summary = optionsSummary(cell);
   const showOptions = (): void => openOverlay({ type: "options", key: blockKey });
   return (
     <header className="cell-header">

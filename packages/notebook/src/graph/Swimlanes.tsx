@@ -59,11 +59,12 @@ export function Swimlanes({
   );
 }
 
-/** The graph of a run, live or past. The caller draws it again as the run moves on. */
-export function useRunGraph(run: RunState): { graph: WorkflowGraph; now: number } {
+/** The graph of a run, live or past. The caller draws it again as the run moves on. `frozen` stops its clock. */
+export function useRunGraph(run: RunState, frozen = false): { graph: WorkflowGraph; now: number } {
   const { seq, status, updatedAt } = run;
-  const clock = useNow(status === "running");
-  const now = status === "running" ? Math.max(clock, updatedAt) : updatedAt;
+  const ticking = status === "running" && !frozen;
+  const clock = useNow(ticking);
+  const now = ticking ? Math.max(clock, updatedAt) : updatedAt;
   // A run's state changes in place, and only its `seq` tells.
   return usePaced(
     useCallback(() => ({ seq, now, graph: buildWorkflowGraph({ run, compact: true, now }) }), [run, seq, now]),
@@ -72,8 +73,9 @@ export function useRunGraph(run: RunState): { graph: WorkflowGraph; now: number 
 
 export function RunSwimlanes({
   run,
+  frozen,
   ...rest
-}: { run: RunState } & Omit<SwimlanesProps, "graph" | "name" | "now">): ReactNode {
-  const { graph, now } = useRunGraph(run);
+}: { run: RunState; frozen?: boolean } & Omit<SwimlanesProps, "graph" | "name" | "now">): ReactNode {
+  const { graph, now } = useRunGraph(run, frozen);
   return <Swimlanes graph={graph} now={now} name={`${run.name}-${run.id}`} {...rest} />;
 }

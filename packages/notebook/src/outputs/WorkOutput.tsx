@@ -43,6 +43,8 @@ export function WorkOutput({ run, instance, written }: InstanceProps & { written
       )}
       {kind === "ai" ? (
         <AgentOutput id={id} attempt={attempt} output={result?.output} silent={result?.verdict !== undefined} />
+      ) : run.isRewound && attempt && attempt.endedAt === undefined ? (
+        <div className="muted">Running. Its log shows from the moment at which it ends.</div>
       ) : (
         <CommandOutput run={run.state.id} instance={instance} attempt={attempt} result={result} />
       )}

@@ -24,7 +24,8 @@ export function elapsed(ms: number, ticking: boolean): string {
 
 export function useDuration({ run, instance }: InstanceProps): string | undefined {
   const ticking = instance.attempts.length > 0 && instance.attempts.at(-1)?.endedAt === undefined;
-  const now = Math.max(useNow(ticking), run.state.updatedAt);
+  const clock = useNow(ticking && !run.isRewound);
+  const now = run.isRewound ? run.state.updatedAt : Math.max(clock, run.state.updatedAt);
   return instance.attempts.length > 0 ? elapsed(instanceDurationMs(instance, now), ticking) : undefined;
 }
 

@@ -9,19 +9,20 @@ import { Button } from "../ui/Button.tsx";
 import { Dialog } from "../ui/Dialog.tsx";
 import { Field, Input } from "../ui/Field.tsx";
 import { resumeRun } from "./actions.ts";
+import { ChangedDialog } from "./ChangedDialog.tsx";
 import { type Prompt, showPrompt } from "./prompts.ts";
 import { StartDialog } from "./StartDialog.tsx";
-import type { TrackedRun } from "./tracked.ts";
 import { sentence } from "./wording.ts";
 
 const close = (): void => showPrompt(undefined);
 
 export function PromptDialog({ prompt }: { prompt: Prompt }): ReactNode {
   if (prompt.kind === "start") return <StartDialog doc={prompt.doc} options={prompt.options} />;
-  return prompt.kind === "budget" ? <BudgetDialog run={prompt.run} /> : <ProblemsDialog {...prompt} />;
+  if (prompt.kind === "changed") return <ChangedDialog {...prompt} />;
+  return prompt.kind === "budget" ? <BudgetDialog {...prompt} /> : <ProblemsDialog {...prompt} />;
 }
 
-function BudgetDialog({ run }: { run: TrackedRun }): ReactNode {
+function BudgetDialog({ run, request }: Extract<Prompt, { kind: "budget" }>): ReactNode {
   const [budget, setBudget] = useState("");
   const { costUsd, costIncomplete } = run.state;
   return (
@@ -31,7 +32,7 @@ function BudgetDialog({ run }: { run: TrackedRun }): ReactNode {
       onClose={close}
       onSubmit={() => {
         close();
-        void resumeRun(run, { budget: Number(budget) });
+        void resumeRun(run, { ...request, budget: Number(budget) });
       }}
       actions={
         <>

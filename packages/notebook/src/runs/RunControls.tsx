@@ -1,8 +1,10 @@
 import { isWork, formatCost, formatCount, runDurationMs } from "@lanebook/engine";
-import { ChevronDown, History, Play, RotateCw, SlidersHorizontal, Square } from "lucide-react";
+import { ArrowUpRight, ChevronDown, History, Play, RotateCw, SlidersHorizontal, Square } from "lucide-react";
 import { type ReactNode, useEffect, useMemo, useSyncExternalStore } from "react";
+import { Link } from "../app/Link.tsx";
 import { runCommand, useCommands } from "../commands/registry.ts";
 import { useDocument, useDocumentState } from "../document/context.ts";
+import { runUrl } from "../history/urls.ts";
 import { Button } from "../ui/Button.tsx";
 import { Menu } from "../ui/Menu.tsx";
 import { StatusIcon } from "../ui/StatusIcon.tsx";
@@ -37,6 +39,16 @@ export function RunControls(): ReactNode {
         </span>
       )}
       {shown && !error && <RunSummary run={shown} />}
+      {shown && !error && (
+        <Link
+          className="button ghost small icon run-link"
+          href={runUrl(shown.state.id)}
+          aria-label={`Open run ${shown.state.id}`}
+          title={`Open run ${shown.state.id}`}
+        >
+          <ArrowUpRight size={14} aria-hidden />
+        </Link>
+      )}
       {stops.length > 0 && (
         <Button
           icon={Square}

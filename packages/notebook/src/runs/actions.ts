@@ -1,5 +1,5 @@
 import { type CellId, resolveValues } from "@lanebook/document";
-import { type Answer, formatCount, type Key, type Selection } from "@lanebook/engine";
+import { type Answer, formatCount, type Selection } from "@lanebook/engine";
 import type { Complaint, Launch } from "@lanebook/kernel/server";
 import { toast } from "sonner";
 import { api, succeeded, unwrap } from "../api/index.ts";
@@ -8,7 +8,7 @@ import type { OpenDocument } from "../document/store.ts";
 import { flush } from "../files/sessions.ts";
 import { askToNotify } from "./attention.ts";
 import { runsOf } from "./pipeline-runs.ts";
-import { type RunOptions, showPrompt } from "./prompts.ts";
+import { type Resumption, type RunOptions, showPrompt } from "./prompts.ts";
 import type { TrackedRun } from "./tracked.ts";
 import { sentence } from "./wording.ts";
 
@@ -80,22 +80,31 @@ export function clearQueue(doc: OpenDocument): void {
   if (store.getState().queued.size > 0) store.setState({ queued: new Map<CellId, string>() });
 }
 
-/** A resume reads the file as it is now. `retry` narrows it to the failures in those instances. */
-export async function resumeRun(run: TrackedRun, request: { budget?: number; retry?: Key[] } = {}): Promise<void> {
+/** A resume reads the file as it is now. Where the person is looking at the run's own text, any change is shown first. */
+export async function resumeRun({ present: run }: TrackedRun, request: Resumption = {}): Promise<void> {
   const doc = currentDocument()?.getState().path === run.file ? currentDocument() : undefined;
   if (!(await flush(doc))) return;
-  const json = { ...request, source: doc?.getState().source };
+  const source = doc?.getState().source ?? request.source ?? run.state.sources[run.state.path];
   const resumed = await launch(
-    unwrap(api.runs[":run"].resume.$post({ param: { run: run.state.id }, json })),
+    unwrap(api.runs[":run"].resume.$post({ param: { run: run.state.id }, json: { ...request, source } })),
     ([first]) => {
-      if (first?.code === "over-budget") showPrompt({ kind: "budget", run });
-      return first?.code === "over-budget";
+      if (first?.code === "over-budget") showPrompt({ kind: "budget", run, request });
+      else if (first?.code === "changed-on-disk" && !doc) void showChanges(run, request);
+      else return false;
+      return true;
     },
   );
   const repeats = resumed?.repeats ?? [];
   if (repeats.length === 0) return;
   const more = repeats.length > 6 ? `, and ${repeats.length - 6} more` : "";
   toast(`Resuming with ${formatCount(repeats.length, "cell")}`, { description: repeats.slice(0, 6).join(", ") + more });
+}
+
+async function showChanges(run: TrackedRun, request: Resumption): Promise<void> {
+  await unwrap(api.files.read.$get({ query: { path: run.file } })).then(
+    ({ onDisk }) => showPrompt({ kind: "changed", run, request: { ...request, source: onDisk?.text } }),
+    (error: Error) => toast.error(error.message),
+  );
 }
 
 /** The first lets `on=always` cells run, and a second stops those too. */

@@ -8,13 +8,13 @@ const choices = new WeakMap<TrackedRun, Map<Key, Key | undefined>>();
 export const useChoices = create(() => 0);
 
 export function choose(run: TrackedRun, container: Key, child: Key | undefined): void {
-  choices.set(run, (choices.get(run) ?? new Map<Key, Key | undefined>()).set(container, child));
+  choices.set(run.present, (choices.get(run.present) ?? new Map<Key, Key | undefined>()).set(container, child));
   useChoices.setState((count) => count + 1, true);
 }
 
 /** Which item or round of a container is shown. Until one is chosen: the last round, or the item that most needs a look. */
 export function shownChild(run: TrackedRun, { key, kind }: InstanceState): InstanceState | undefined {
-  const chosen = run.state.instances.get(choices.get(run)?.get(key) ?? "");
+  const chosen = run.state.instances.get(choices.get(run.present)?.get(key) ?? "");
   if (chosen?.listed) return chosen;
   const children = run.children(key);
   if (kind === "loop") return children.at(-1);

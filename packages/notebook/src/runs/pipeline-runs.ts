@@ -1,4 +1,5 @@
 import type { CellId } from "@lanebook/document";
+import type { RunState } from "@lanebook/engine";
 import type { Given } from "@lanebook/kernel";
 import type { Holdings } from "@lanebook/kernel/server";
 import { createStore, useStore } from "zustand";
@@ -165,6 +166,10 @@ export function stoppable(recent: TrackedRun[], { lingering }: Holdings): Tracke
 export function resumable(recent: TrackedRun[]): TrackedRun | undefined {
   if (recent[0]?.state.status === "running") return undefined;
   const run = recent.find(({ state }) => !state.settings.selection.only);
-  const { status, questions } = run?.state ?? {};
-  return status === "succeeded" || (status === "waiting" && questions?.size) ? undefined : run;
+  return run && canResume(run.state) ? run : undefined;
+}
+
+/** A run that is parked at a question goes on when that is answered. */
+export function canResume({ status, questions }: RunState): boolean {
+  return status !== "running" && status !== "succeeded" && !(status === "waiting" && questions.size > 0);
 }

@@ -1,4 +1,4 @@
-import type { RunSettings } from "@lanebook/engine";
+import type { Key, RunSettings } from "@lanebook/engine";
 import type { Complaint } from "@lanebook/kernel/server";
 import { create } from "zustand";
 import type { OpenDocument } from "../document/store.ts";
@@ -10,10 +10,19 @@ export interface RunOptions extends Pick<RunSettings, "selection" | "budget" | "
   estimateSeen?: boolean;
 }
 
+export interface Resumption {
+  budget?: number;
+  /** Narrows it to the failures in these instances. */
+  retry?: Key[];
+  /** The text that the person has agreed to run, if that is not the one on screen. */
+  source?: string;
+}
+
 /** What must be settled with the person before a run can start. */
 export type Prompt =
   | { kind: "start"; doc: OpenDocument; options: RunOptions }
-  | { kind: "budget"; run: TrackedRun }
+  | { kind: "budget"; run: TrackedRun; request: Resumption }
+  | { kind: "changed"; run: TrackedRun; request: Resumption }
   | { kind: "problems"; problems: Complaint[]; wayOn?: { label: string; run(): void } };
 
 export const usePrompt = create<{ prompt?: Prompt }>(() => ({}));

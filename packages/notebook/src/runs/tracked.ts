@@ -10,12 +10,32 @@ export class TrackedRun {
   readonly state: RunState;
   /** The pipeline's path in the project. */
   readonly file: string;
+  /** All that it has folded, in order. */
+  readonly events: RunEvent[];
+  /** The run as it is now. It is another only if this one is rewound. */
+  present: TrackedRun = this;
   version = 0;
   readonly #children = new Map<Key | undefined, Set<Key>>();
 
   constructor(file: string, started: RunEvent) {
     this.file = file;
     this.state = foldEvent(undefined, started);
+    this.events = [started];
+  }
+
+  /** It shows a moment in the past, so its clocks stand still and its questions cannot be answered. */
+  get isRewound(): boolean {
+    return this.present !== this;
+  }
+
+  /** The run as it was just after the event with this `seq`. */
+  rewoundTo(seq: number): TrackedRun {
+    const [started] = this.events;
+    if (!started || seq >= this.state.seq) return this;
+    const past = new TrackedRun(this.file, started);
+    past.present = this;
+    past.fold(this.events.slice(1, seq));
+    return past;
   }
 
   /** Skips the events that it already has, and stops at a gap. */
@@ -23,6 +43,7 @@ export class TrackedRun {
     for (const event of events) {
       if (event.seq !== this.state.seq + 1) continue;
       foldEvent(this.state, event);
+      this.events.push(event);
       if (event.type !== "cells-added") continue;
       for (const { key, parent } of event.cells) {
         this.#children.set(parent, (this.#children.get(parent) ?? new Set<Key>()).add(key));
@@ -40,7 +61,7 @@ export class TrackedRun {
     return children.sort((a, b) => a.position - b.position);
   }
 
-  descendants(parent: Key): InstanceState[] {
+  descendants(parent: Key | undefined): InstanceState[] {
     return this.children(parent).flatMap((child) => [child, ...this.descendants(child.key)]);
   }
 

@@ -6,6 +6,7 @@ import { toast } from "sonner";
 import { api, onResync, subscribe, unwrap } from "../api/index.ts";
 import { Link } from "../app/Link.tsx";
 import { documentUrl } from "../app/router.ts";
+import { runUrl } from "../history/urls.ts";
 import { Banner } from "../ui/Banner.tsx";
 import { Button } from "../ui/Button.tsx";
 import { EmptyState } from "../ui/EmptyState.tsx";
@@ -120,7 +121,12 @@ function Trigger({
           </Fact>
         )}
         {last && (
-          <Fact name="Last fired">{`${new Date(last.at).toLocaleString()}: ${last.run ? `run ${last.run}` : `nothing ran, as ${last.skipped}`}`}</Fact>
+          <Fact name="Last fired">
+            <span>
+              {new Date(last.at).toLocaleString()}:{" "}
+              {last.run ? <Link href={runUrl(last.run)}>run {last.run}</Link> : `nothing ran, as ${last.skipped}`}
+            </span>
+          </Fact>
         )}
       </dl>
     </li>
