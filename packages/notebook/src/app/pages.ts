@@ -1,4 +1,14 @@
-import { Bot, CircleDollarSign, History, LayoutTemplate, Bug, FolderOpen, type LucideIcon, Settings, Zap } from "lucide-react";
+import {
+  Bot,
+  CircleDollarSign,
+  History,
+  LayoutTemplate,
+  Bug,
+  FolderOpen,
+  type LucideIcon,
+  Settings,
+  Zap,
+} from "lucide-react";
 import { type ComponentType, lazy } from "react";
 
 export interface Page {

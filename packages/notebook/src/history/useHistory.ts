@@ -1,39 +1,27 @@
-import { useEffect, useState } from "react";
-import { type ApiError, onResync, refresher, subscribe } from "../api/index.ts";
+import { useEffect } from "react";
+import { subscribe } from "../api/index.ts";
+import { useAnswer } from "../api/useAnswer.ts";
 
 const LIVE_PAUSE_MS = 1000;
 
-/**
- * What `read` gives, read again as runs start, move on and end. Give it a stable function. While a new one is being
- * answered the last answer stays, so that a list does not flicker as its filter changes.
- */
-export function useHistory<Answer>(read: () => Promise<Answer>): { answer?: Answer; error?: ApiError } {
-  const [state, setState] = useState<{ answer?: Answer; error?: ApiError }>({});
+/** What `ask` gives, asked again at once when a run starts or ends, and each second while one moves on. */
+export function useHistory<Answer>(ask: () => Promise<Answer>): { answer?: Answer; error?: Error } {
+  const [answer, refresh] = useAnswer(ask);
   useEffect(() => {
-    let wanted = true;
     let timer: ReturnType<typeof setTimeout> | undefined;
-    const refresh = refresher(
-      async () => {
-        clearTimeout(timer);
-        timer = undefined;
-        const answer = await read();
-        if (wanted) setState({ answer });
-      },
-      (error) => wanted && setState({ error }),
-    );
-    const stops = [
-      onResync(refresh),
-      subscribe("run", ({ summary, events }) => {
-        if (summary.status !== "running" || events[0]?.seq === 1) refresh();
-        else timer ??= setTimeout(refresh, LIVE_PAUSE_MS);
-      }),
-    ];
-    refresh();
-    return () => {
-      wanted = false;
+    const refreshNow = (): void => {
       clearTimeout(timer);
-      for (const stop of stops) stop();
+      timer = undefined;
+      refresh();
     };
-  }, [read]);
-  return state;
+    const stop = subscribe("run", ({ summary, events }) => {
+      if (summary.status !== "running" || events[0]?.seq === 1) refreshNow();
+      else timer ??= setTimeout(refreshNow, LIVE_PAUSE_MS);
+    });
+    return () => {
+      clearTimeout(timer);
+      stop();
+    };
+  }, [refresh]);
+  return answer instanceof Error ? { error: answer } : { answer };
 }

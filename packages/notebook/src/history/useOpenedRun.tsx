@@ -1,6 +1,6 @@
 import { History } from "lucide-react";
 import { type ReactNode, useCallback } from "react";
-import { api, unwrap } from "../api/index.ts";
+import { api, ApiError, unwrap } from "../api/index.ts";
 import { Link } from "../app/Link.tsx";
 import { type TrackedRun, useRun } from "../runs/tracked.ts";
 import { EmptyState } from "../ui/EmptyState.tsx";
@@ -21,7 +21,7 @@ export function useOpenedRun(id = "-"): { run?: TrackedRun; instead: ReactNode }
   return {
     instead: (
       <EmptyState icon={History} title="Cannot open the run" actions={back}>
-        {error.message}.{error.status === 404 && " It may have been pruned."}
+        {error.message}.{error instanceof ApiError && error.status === 404 && " It may have been pruned."}
       </EmptyState>
     ),
   };
