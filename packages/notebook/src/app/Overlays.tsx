@@ -1,6 +1,6 @@
 import { type ReactNode, useEffect } from "react";
 import { DocumentContext, useCurrentDocument } from "../document/context.ts";
-import { EarlyText } from "../ui/EarlyText.tsx";
+import { EarlyKeys } from "../ui/EarlyKeys.tsx";
 import { afterStart, loadable } from "../ui/loadable.tsx";
 import { MenuPopup } from "../ui/Menu.tsx";
 import { type Overlay, useOverlay } from "./overlay.ts";
@@ -21,7 +21,7 @@ export function Overlays(): ReactNode {
 function OpenOverlay({ overlay }: { overlay: Overlay }): ReactNode {
   const all = dialogs.use();
   const doc = useCurrentDocument();
-  if (!all) return <EarlyText />;
+  if (!all) return <EarlyKeys />;
   if (overlay.type === "palette") return <all.Palette />;
   if (overlay.type === "keys") return <all.KeyList />;
   if (!doc) return null;

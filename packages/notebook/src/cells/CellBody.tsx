@@ -7,7 +7,7 @@ import { useDocument } from "../document/context.ts";
 import type { CellNode } from "../document/outline.ts";
 import type { Focus } from "../document/store.ts";
 import { classes } from "../ui/classes.ts";
-import { EarlyText } from "../ui/EarlyText.tsx";
+import { EarlyKeys } from "../ui/EarlyKeys.tsx";
 import { BODY_PLACEHOLDERS } from "./kinds.ts";
 
 export function hasBody({ kind, syntax, options }: Cell): boolean {
@@ -61,7 +61,7 @@ export function CellBody({ node, cell, focus }: CellBodyProps): ReactNode {
 
   return (
     <div className={classes("cell-body", language && "code")}>
-      {focus && !editing && <EarlyText />}
+      {focus && !editing && <EarlyKeys />}
       {focus && editing ? (
         <editing.CellEditor
           blockKey={node.key}

@@ -7,7 +7,6 @@ import { useDocument } from "../document/context.ts";
 import type { BlockKey } from "../document/outline.ts";
 import { commitTyping, Pacer, typingIn } from "../document/pacing.ts";
 import type { Caret, Focus, OpenDocument } from "../document/store.ts";
-import { earlyText } from "../ui/EarlyText.tsx";
 import type { Annotations } from "./annotations.ts";
 import { completeReference } from "./completion.ts";
 import { editorBasics, showAnnotations, showText } from "./extensions.ts";
@@ -129,10 +128,6 @@ export function CellEditor({
       scrollIntoView: true,
     });
   }, [focus, anchor, language]);
-
-  useLayoutEffect(() => {
-    if (earlyText()) editor.current?.dispatch(editor.current.state.replaceSelection(earlyText()));
-  }, []);
 
   return <div ref={host} />;
 }

@@ -1,16 +1,17 @@
 import "./prose.css";
 import { SquareTerminal } from "lucide-react";
-import { type KeyboardEvent, type MouseEvent, type ReactNode, useState, useSyncExternalStore } from "react";
+import { type MouseEvent, type ReactNode, useState, useSyncExternalStore } from "react";
 import { fenceToCell } from "../cells/insertion.ts";
 import { useDocument } from "../document/context.ts";
 import type { Focus } from "../document/store.ts";
 import { Button } from "../ui/Button.tsx";
+import { EarlyKeys } from "../ui/EarlyKeys.tsx";
 import { afterStart, loadable } from "../ui/loadable.tsx";
 import { readSelection } from "./caret.ts";
 import { definitionsOf } from "./definitions.ts";
 import { runnableFenceAt } from "./fences.ts";
 import { followLink } from "./following.ts";
-import { aimedAt, earlyKeys } from "./handover.ts";
+import { aimedAt } from "./handover.ts";
 import { Markdown } from "./markdown/Markdown.tsx";
 import { NO_DEFINITIONS } from "./markdown/parse.ts";
 
@@ -63,6 +64,7 @@ export function ProseBlock({ blockKey, text, focus }: ProseBlockProps): ReactNod
       role="presentation"
       onClick={onClick}
       onMouseOver={offerCell}
+      onMouseEnter={editing.load}
       onMouseLeave={() => setFence(undefined)}
       onKeyDown={() => setFence(undefined)}
     >
@@ -108,25 +110,10 @@ interface EditableProps {
 function Editable({ fallback, ...props }: EditableProps): ReactNode {
   const module = editing.use();
   if (module) return <module.ProseEditor {...props} />;
-
-  function keepKey(event: KeyboardEvent): void {
-    if (event.nativeEvent.isComposing || !/^(?:Enter|Backspace|Delete)$/.test(event.key)) return;
-    event.preventDefault();
-    earlyKeys.push(event.key);
-  }
-  // A field has the keyboard meanwhile, since letters of most scripts arrive as input and not as keys.
   return (
     <>
       {fallback}
-      <input
-        className="early-keys"
-        aria-label="Text"
-        ref={takeFocus}
-        onKeyDown={keepKey}
-        onBeforeInput={({ data }) => earlyKeys.push(...data)}
-      />
+      <EarlyKeys />
     </>
   );
 }
-
-const takeFocus = (element: HTMLElement | null) => element?.focus({ preventScroll: true });

@@ -4,6 +4,3 @@ import type { TextSelection } from "./caret.ts";
 
 /** What a click selected, by the caret request that it made. */
 export const aimedAt = new WeakMap<object, TextSelection>();
-
-/** Keys pressed while the editor's code was loading. */
-export const earlyKeys: string[] = [];

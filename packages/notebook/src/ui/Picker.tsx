@@ -5,7 +5,6 @@ import type { LucideIcon } from "lucide-react";
 import { type CSSProperties, type ReactNode, useState } from "react";
 import { flushSync } from "react-dom";
 import { classes } from "./classes.ts";
-import { earlyText } from "./EarlyText.tsx";
 import { Kbd } from "./Kbd.tsx";
 
 export interface Choice {
@@ -53,7 +52,7 @@ function near(anchor: DOMRect): CSSProperties {
 
 /** A list to search and pick from, by keyboard or mouse. */
 export function Picker({ label, placeholder, choices, anchor, onClose }: PickerProps): ReactNode {
-  const [typed, setTyped] = useState(earlyText);
+  const [typed, setTyped] = useState("");
   const search = typed.trim().toLowerCase();
   const groups = new Map<string, Choice[]>();
   const ranked = choices.map((choice) => ({ choice, score: rank(choice, search) })).filter(({ score }) => score > 0);

@@ -1,6 +1,7 @@
 import { createProject } from "@lanebook/testing";
 import { openNotebook } from "@lanebook/testing/browser";
 import { expect, test } from "vitest";
+import { keys } from "./writing.ts";
 
 const F = "```";
 const script = (head, code) => `:::shell${head}\n\n${F}bash\n${code}\n${F}\n\n:::`;
@@ -180,4 +181,18 @@ test.each([
   await expect.poll(() => project.read("p.md"), { timeout: 10_000 }).not.toBe(source);
   await press("Control+z ".repeat(60).trim());
   await holds(source);
+});
+
+test("keys pressed while the editors are still loading take effect in order", async () => {
+  const project = createProject({ "p.md": `Some prose.\n\n${script("{#a}", "echo old")}\n` });
+  const { page, context, shows } = await openNotebook(project, "p.md");
+  let load;
+  const loaded = new Promise((resolve) => (load = resolve));
+  await context.route(/assets\/(?!index).*\.js/, (route) => loaded.then(() => route.continue()));
+  await page.reload();
+  await page.getByText("Some prose.").click();
+  await keys(page, "{Home}Q {End}{Backspace} **字**{Escape}j{Enter}{Control+a}echo new{Control+Enter}");
+  load();
+  await shows("a", "new");
+  expect(project.read("p.md")).toBe(`Q Some prose **字**\n\n${script("{#a}", "echo new")}\n`);
 });

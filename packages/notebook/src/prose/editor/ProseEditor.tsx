@@ -1,19 +1,11 @@
-import {
-  $getRoot,
-  CONTROLLED_TEXT_INSERTION_COMMAND,
-  DELETE_CHARACTER_COMMAND,
-  INSERT_PARAGRAPH_COMMAND,
-  type LexicalEditor,
-} from "lexical";
+import { $getRoot } from "lexical";
 import { type ReactNode, useLayoutEffect, useRef, useState } from "react";
 import { useDocument } from "../../document/context.ts";
 import type { Focus } from "../../document/store.ts";
-import { aimedAt, earlyKeys } from "../handover.ts";
+import { aimedAt } from "../handover.ts";
 import { type Binding, UNWRITTEN } from "./binding.ts";
 import { FormatBar } from "./FormatBar.tsx";
-import { $caret } from "./nodes.ts";
-import { startEditor, toggleTaskAt } from "./setup.ts";
-import { $afterTyping } from "./shortcuts.ts";
+import { pressAt, startEditor } from "./setup.ts";
 
 function placeCaret(binding: Binding, caret: Focus["caret"]): void {
   const { editor } = binding;
@@ -22,7 +14,7 @@ function placeCaret(binding: Binding, caret: Focus["caret"]): void {
   if (typeof caret === "object") {
     binding.select(aimedAt.get(caret) ?? { anchor: Infinity, focus: Infinity });
     // The same request comes again when the editor is drawn anew, as after the Source view.
-    if (aimedAt.delete(caret)) toggleTaskAt(binding, caret.x, caret.y);
+    if (aimedAt.delete(caret)) pressAt(binding, caret.x, caret.y);
     return;
   }
   if (typeof caret === "number") binding.selectOffset(caret);
@@ -34,12 +26,6 @@ function placeCaret(binding: Binding, caret: Focus["caret"]): void {
     });
   const node = getSelection()?.focusNode;
   (node instanceof Element ? node : node?.parentElement)?.scrollIntoView({ block: "nearest" });
-}
-
-function press(editor: LexicalEditor, key: string): void {
-  if (key === "Enter") editor.dispatchCommand(INSERT_PARAGRAPH_COMMAND, undefined);
-  else if (key === "Backspace" || key === "Delete") editor.dispatchCommand(DELETE_CHARACTER_COMMAND, key !== "Delete");
-  else editor.dispatchCommand(CONTROLLED_TEXT_INSERTION_COMMAND, key);
 }
 
 export function ProseEditor({ blockKey, focus }: { blockKey: string; focus: Focus }): ReactNode {
@@ -55,16 +41,7 @@ export function ProseEditor({ blockKey, focus }: { blockKey: string; focus: Focu
   }, [doc, blockKey]);
 
   useLayoutEffect(() => {
-    if (!binding) return;
-    placeCaret(binding, focus.caret);
-    for (const key of earlyKeys.splice(0)) {
-      const $press = () => {
-        press(binding.editor, key);
-        const caret = key.length === 1 && $caret();
-        if (caret) $afterTyping(caret, binding.surroundings);
-      };
-      binding.editor.update($press, { discrete: true });
-    }
+    if (binding) placeCaret(binding, focus.caret);
   }, [binding, focus]);
 
   return (

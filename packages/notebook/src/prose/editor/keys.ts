@@ -9,6 +9,7 @@ import {
   DELETE_LINE_COMMAND,
   DELETE_WORD_COMMAND,
   FORMAT_TEXT_COMMAND,
+  INSERT_LINE_BREAK_COMMAND,
   INSERT_PARAGRAPH_COMMAND,
   KEY_DOWN_COMMAND,
   KEY_TAB_COMMAND,
@@ -28,6 +29,8 @@ import { $backspaceInCell, $clearAcrossCells, $enterInCell, $stepCell } from "./
 export interface Host {
   surroundings(): Surroundings;
   leave(direction: -1 | 1): void;
+  /** Ends the editing, with the block selected or, to `advance`, the next cell. */
+  finish(advance: boolean): void;
   /** False if the slash is to be typed instead. */
   offerCells(line: ElementNode): boolean;
 }
@@ -168,8 +171,16 @@ export function registerKeys(editor: LexicalEditor, host: Host): () => void {
       return true;
     }),
     on(KEY_DOWN_COMMAND, (caret, event) => {
-      if (event.ctrlKey || event.metaKey || event.altKey) return false;
       const { leaf, selection } = caret;
+      const { key, ctrlKey, metaKey, altKey, shiftKey } = event;
+      // As in Jupyter, Shift+Enter moves on, so a line break has another key.
+      if (key === "Escape" || (key === "Enter" && (ctrlKey || metaKey || altKey || shiftKey))) {
+        event.preventDefault();
+        if (key === "Enter" && altKey) editor.dispatchCommand(INSERT_LINE_BREAK_COMMAND, false);
+        else host.finish(key === "Enter" && shiftKey);
+        return true;
+      }
+      if (ctrlKey || metaKey || altKey) return false;
       const direction = ARROWS[event.key];
       const isBlank = leaf.getChildren().every($isLineBreakNode) && $kindOf(leaf) === "paragraph";
       const handled = direction

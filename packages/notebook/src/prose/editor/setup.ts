@@ -25,9 +25,13 @@ function $offsetOf(line: ElementNode, { doc, key, surroundings }: Binding): numb
   return ends[written[above.length - 1]?.last ?? -1] ?? 0;
 }
 
-/** A task's box is drawn to the left of its item. True if there was one at that point. */
-export function toggleTaskAt({ editor }: Binding, x: number, y: number): boolean {
+/** Ticks a task's box, which is drawn to the left of its item, or puts the caret by an image. False with neither. */
+export function pressAt({ editor }: Binding, x: number, y: number): boolean {
   const item = document.elementFromPoint(x, y);
+  if (item?.matches("img, .markdown-remote-image")) {
+    editor.update(() => $getNearestNodeFromDOMNode(item)?.selectNext(0, 0));
+    return true;
+  }
   if (!item?.matches("li[data-task]") || x >= item.getBoundingClientRect().left) return false;
   editor.update(() => {
     const node = $getNearestNodeFromDOMNode(item);
@@ -49,8 +53,9 @@ export function startEditor(root: HTMLElement, doc: OpenDocument, key: string): 
   let offeredAt: string | undefined;
 
   function onMouseDown(event: MouseEvent): void {
-    if (toggleTaskAt(binding, event.clientX, event.clientY)) return event.preventDefault();
-    if (!event.ctrlKey && !event.metaKey) return;
+    const follows = event.ctrlKey || event.metaKey;
+    if (!follows && pressAt(binding, event.clientX, event.clientY)) event.preventDefault();
+    if (!follows) return;
     const { base, definitions } = binding.surroundings;
     editor.read(() => {
       const node = $getNearestNodeFromDOMNode(event.target as Node);
@@ -70,6 +75,12 @@ export function startEditor(root: HTMLElement, doc: OpenDocument, key: string): 
     registerKeys(editor, {
       surroundings: () => binding.surroundings,
       leave: (direction) => queueMicrotask(() => (commitTyping(), doc.stepFrom(key, direction))),
+      finish: (advance) =>
+        queueMicrotask(() => {
+          commitTyping();
+          doc.selectBlock(key);
+          if (advance) doc.advance();
+        }),
       offerCells(line) {
         // Someone who has closed the menu and presses the key again wants a slash.
         offeredAt = offeredAt === line.getKey() ? undefined : line.getKey();

@@ -30,7 +30,7 @@ const LINE_STARTS: [RegExp, (leaf: ElementNode, typed: string) => unknown][] = [
 ];
 
 /** Acts on markdown that the character just typed has completed. */
-export function $afterTyping({ selection, leaf }: Caret, around: Surroundings): void {
+function $afterTyping({ selection, leaf }: Caret, around: Surroundings): void {
   const node = selection.anchor.getNode();
   if (!selection.isCollapsed() || !$isTextNode(node) || node.hasFormat("code") || $isVerbatim(leaf)) return;
   const typed = node.getTextContent().slice(0, selection.anchor.offset);
