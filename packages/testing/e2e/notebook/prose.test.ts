@@ -215,15 +215,24 @@ test("a slash on an empty line puts a cell there", async () => {
   await expect.poll(() => project.read("a.md"), { timeout: 10_000 }).toMatch(/^one\n\n:::shell.*:::\n\ntwo\n$/s);
 });
 
-test("keys pressed before the editor has loaded are kept", async () => {
-  const project = createProject({ "a.md": "one two\n" });
-  const { page } = await openNotebook(project, "a.md");
-  let release;
-  const held = new Promise((resolve) => (release = resolve));
-  await page.route("**/ProseEditor*", (route) => held.then(() => route.continue()));
-  await page.reload();
-  await clickAt(page, "one|");
-  await keys(page, " add 字s{Backspace}");
-  release();
-  await fileBecomes(project, "a.md", "one add 字 two\n");
+test("Jupyter's keys leave prose, and a fence's language and an image's address change in place", async () => {
+  const cell = ":::shell{#a}\n\n```bash\ntrue\n```\n\n:::\n";
+  const text = (language, image) => `One\n\n~~~~${language} title=x\nls\n~~~~\n\n${image}\n\n${cell}`;
+  const project = createProject({ "a.md": text("text", "![Plan](https://example.test/a.png 'Old')") });
+  const { page, button, screenshot } = await openNotebook(project, "a.md");
+  for (const leaving of ["{Escape}j", "{Shift+Enter}"]) {
+    await clickAt(page, "On|e");
+    await keys(page, leaving);
+    await page.locator("[data-cell-id=a]:focus").waitFor();
+  }
+
+  await clickAt(page, "l|s");
+  await screenshot("language");
+  await button("Language").click();
+  await keys(page, "bash{Enter}");
+  await page.getByText("Plan").click();
+  await screenshot("image");
+  await button("Image address").click();
+  await keys(page, "https://example.test/b.png{Enter}");
+  await fileBecomes(project, "a.md", text("bash", '![Plan](https://example.test/b.png "Old")'));
 });

@@ -3,13 +3,14 @@ import { ExternalLink, Link, Pencil, Unlink } from "lucide-react";
 import { type ReactNode, useEffect, useLayoutEffect, useMemo, useRef, useState } from "react";
 import { fenceToCell } from "../../cells/insertion.ts";
 import { type Command, useCommands } from "../../commands/registry.ts";
-import { IconButton } from "../../ui/Button.tsx";
+import { Button, IconButton } from "../../ui/Button.tsx";
 import { Input } from "../../ui/Field.tsx";
 import { runnableFenceAt } from "../fences.ts";
 import { followLink } from "../following.ts";
 import { linkHref } from "../markdown/addresses.ts";
 import { $applies, type Action, ACTIONS } from "./actions.ts";
 import type { Binding } from "./binding.ts";
+import { type Detail, $detailsAt } from "./details.ts";
 import { $addressOf, $linkAround, $setLink } from "./links.ts";
 import { $around, $caret, type Caret } from "./nodes.ts";
 
@@ -21,11 +22,38 @@ interface Offer {
   active: Action[];
   linkable: boolean;
   address?: string;
+  details: Detail[];
   box: DOMRect;
 }
 
+/** The bar as a field for one value. */
+interface Asking extends Pick<Detail, "label" | "placeholder" | "value"> {
+  offer: Offer;
+  selection: BaseSelection;
+  $set(value: string, caret: Caret): void;
+}
+
+const LINK_FIELD: Pick<Asking, "label" | "placeholder" | "$set"> = {
+  label: "Link address",
+  placeholder: "Paste or type an address, then Enter",
+  $set: (address, { selection }) => $setLink(selection, address.replace(/^www\./, "https://www.")),
+};
+
+const DETAIL_COMMANDS = [
+  { title: "Change the fence's language…", label: "Language", index: 0 },
+  { title: "Change the image's address…", label: "Image address", index: 0 },
+  { title: "Describe the image…", label: "Description", index: 1 },
+];
+
 function $offer({ editor, surroundings }: Binding, forLink = false): Offer | undefined {
   const caret = $caret();
+  const details = caret && !forLink ? $detailsAt(caret, surroundings) : [];
+  const [detail] = details;
+  const frame = detail && editor.getElementByKey(detail.node.getKey())?.getBoundingClientRect();
+  if (frame) {
+    const box = detail?.node.isInline() ? frame : new DOMRect(frame.right, frame.y + MARGIN);
+    return { actions: [], active: [], linkable: false, details, box };
+  }
   if (!caret || !$applies({ on: "text" }, caret)) return undefined;
   const { selection, leaf } = caret;
   const link = $linkAround(selection.anchor.getNode());
@@ -42,6 +70,7 @@ function $offer({ editor, surroundings }: Binding, forLink = false): Offer | und
       actions,
       active: actions.filter(({ format }) => format && selection.hasFormat(format)),
       linkable: selected,
+      details,
       address: link && !selected ? $addressOf(link, surroundings.definitions) : undefined,
       box: link || selected || !table ? box : new DOMRect(box.right, box.y),
     }
@@ -52,8 +81,8 @@ export function FormatBar({ binding }: { binding: Binding }): ReactNode {
   const { editor } = binding;
   const bar = useRef<HTMLDivElement>(null);
   const [offer, setOffer] = useState<Offer>();
-  const [linking, setLinking] = useState<{ offer: Offer; selection: BaseSelection; address: string }>();
-  const shown = linking?.offer ?? offer;
+  const [asking, setAsking] = useState<Asking>();
+  const shown = asking?.offer ?? offer;
 
   useEffect(() => {
     const show = () => setOffer(editor.getEditorState().read(() => $offer(binding)));
@@ -71,34 +100,39 @@ export function FormatBar({ binding }: { binding: Binding }): ReactNode {
     const viewTop = element.closest(".blocks-view")?.getBoundingClientRect().top ?? 0;
     element.style.left = `${Math.max(0, Math.min(left, frame.width - element.offsetWidth))}px`;
     element.style.top = `${(above < viewTop ? Math.min(box.bottom, innerHeight / 2) + MARGIN : above) - frame.top}px`;
-  }, [shown, linking]);
+  }, [shown, asking]);
 
-  const { change, startLinking, commands } = useMemo(() => {
+  const { change, ask, startLinking, commands } = useMemo(() => {
     const change = ($run: (caret: Caret) => unknown) =>
       editor.update(() => {
         const caret = $caret();
         if (caret) $run(caret);
       });
+    const ask = (index: number) =>
+      editor.read(() => {
+        const [offer, selection] = [$offer(binding), $getSelection()?.clone()];
+        const detail = offer?.details[index];
+        if (offer && selection && detail) setAsking({ ...detail, offer, selection });
+      });
     const startLinking = () =>
       editor.read(() => {
         const [offer, selection] = [$offer(binding, true), $getSelection()?.clone()];
-        if (offer && selection) setLinking({ offer, selection, address: offer.address ?? "" });
+        if (offer && selection) setAsking({ ...LINK_FIELD, offer, selection, value: offer.address ?? "" });
       });
-    return { change, startLinking, commands: commandsFor(binding, change, startLinking) };
+    return { change, ask, startLinking, commands: commandsFor(binding, change, startLinking, ask) };
   }, [binding, editor]);
   useCommands(commands);
 
-  function finishLinking(address?: string): void {
-    if (!linking) return;
-    setLinking(undefined);
+  function answer(value?: string): void {
+    if (!asking) return;
+    setAsking(undefined);
     editor.getRootElement()?.focus({ preventScroll: true });
-    editor.update(() => $setSelection(linking.selection.clone()));
-    if (address !== undefined)
-      change(({ selection }) => $setLink(selection, address.trim().replace(/^www\./, "https://www.")));
+    editor.update(() => $setSelection(asking.selection.clone()));
+    if (value !== undefined && value !== asking.value) change((caret) => asking.$set(value.trim(), caret));
   }
 
   if (!shown) return null;
-  const { actions, active, linkable, address } = shown;
+  const { actions, active, linkable, address, details } = shown;
   const href = address === undefined ? undefined : linkHref(address, binding.surroundings.base);
   const buttons = (on: Action["on"]) =>
     actions.map(
@@ -123,23 +157,36 @@ export function FormatBar({ binding }: { binding: Binding }): ReactNode {
       role="toolbar"
       aria-label="Formatting"
       tabIndex={-1}
-      onMouseDown={(event) => linking || event.preventDefault()}
+      onMouseDown={(event) => asking || event.preventDefault()}
     >
-      {linking ? (
+      {asking ? (
         <Input
           ref={takeFocus}
-          aria-label="Link address"
-          placeholder="Paste or type an address, then Enter"
-          defaultValue={linking.address}
-          onBlur={() => setLinking(undefined)}
+          aria-label={asking.label}
+          placeholder={asking.placeholder}
+          defaultValue={asking.value}
+          onBlur={() => setAsking(undefined)}
           onKeyDown={(event) => {
             if (event.key !== "Enter" && event.key !== "Escape") return;
             event.preventDefault();
-            finishLinking(event.key === "Enter" ? event.currentTarget.value : undefined);
+            answer(event.key === "Enter" ? event.currentTarget.value : undefined);
           }}
         />
       ) : (
         <>
+          {details.map(({ label, value }, index) => (
+            <Button
+              key={label}
+              small
+              variant="ghost"
+              icon={Pencil}
+              aria-label={label}
+              title={label}
+              onClick={() => ask(index)}
+            >
+              <span className="truncate">{value || label}</span>
+            </Button>
+          ))}
           {buttons("text")}
           {linkable && <IconButton icon={Link} label="Link" onClick={startLinking} />}
           {actions.some(({ on }) => on === "line") && <hr />}
@@ -169,10 +216,12 @@ function takeFocus(input: HTMLInputElement | null): void {
 }
 
 function commandsFor(
-  { editor, doc, key }: Binding,
+  binding: Binding,
   change: ($run: Action["$run"]) => void,
   startLinking: () => void,
+  ask: (detail: number) => void,
 ): Command[] {
+  const { editor, doc, key } = binding;
   const reading = <Result,>($read: (caret: Caret) => Result) =>
     editor.getEditorState().read(() => {
       const caret = $caret();
@@ -197,6 +246,13 @@ function commandsFor(
       run: () => change($run),
     })),
     { id: "prose.link", title: "Link…", group, keys: ["Mod+Shift+K"], enabled: enabled("text"), run: startLinking },
+    ...DETAIL_COMMANDS.map(({ title, label, index }) => ({
+      id: `prose.${label}`,
+      title,
+      group,
+      enabled: () => reading((caret) => $detailsAt(caret, binding.surroundings)[index]?.label) === label,
+      run: () => ask(index),
+    })),
     {
       id: "prose.cell",
       title: "Make this fence a cell",

@@ -35,6 +35,9 @@ function draw(node: RootContent, { base, definitions }: Surroundings): HTMLEleme
   return create("span", { className: "markdown-remote-image", textContent: node.alt || "Image" });
 }
 
+export const $importWhole = (node: RootContent, around: Surroundings): WholeNode =>
+  $createWhole(node, () => draw(node, around));
+
 export function $lines(text: string): LexicalNode[] {
   return text
     .split(/\r\n?|\n/)
@@ -105,7 +108,7 @@ export function $importBlock(node: RootContent, around: Surroundings, align?: Al
     case "code":
       return $createBlock({ type: node.type, lang: node.lang, meta: node.meta }).splice(0, 0, $lines(node.value));
     case "thematicBreak":
-      return $createWhole(node, () => draw(node, around));
+      return $importWhole(node, around);
     default:
       return $createBlock({ type: "source", original: node }).splice(0, 0, $lines(wholeSpelling(node)));
   }

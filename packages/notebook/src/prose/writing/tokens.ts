@@ -158,12 +158,11 @@ export class Tokeniser {
     const lines = code.value ? code.value.split(/\r\n?|\n/) : [];
     const indented = opened === this.#cursor || /[ \t]/.test(this.#source?.[this.#start(code)] ?? "");
     const contentOf = (line: string, from: number) => this.#past(/[^\r\n]*/y, from) - line.length;
-    this.#open(
-      code,
-      `fence ${infoOf(code)}`,
-      fence + infoOf(code),
-      indented ? contentOf(lines[0] ?? "", this.#cursor) : opened,
-    );
+    const marker = indented ? contentOf(lines[0] ?? "", this.#cursor) : this.#past(/[ \t]*(?:`+|~+)/y);
+    this.#open(code, "fence", fence, marker);
+    // A token of its own, so that a new language keeps the file's fence.
+    const info = infoOf(code);
+    this.#put({ key: `info ${info}`, role: "whole", of: "code", printed: info }, indented ? marker : opened);
     lines.forEach((line, index) => {
       const to = indented && index === 0 ? this.#cursor : contentOf(line, this.#past(/\r\n?|\n/y));
       this.#put({ key: "line", role: "line", printed: "\n", bare: line === "" }, to);
