@@ -10,6 +10,8 @@ export type { Api } from "./routes.ts";
 export { type RunningServer, type ServerOptions, startServer } from "./start.ts";
 export type * from "./topics.ts";
 export type { ListedPipeline } from "./files/catalogue.ts";
+export type { BrokenCall } from "./files/calls.ts";
+export type { KeptWorktree } from "./runs/worktrees.ts";
 export type { Snapshot } from "./files/disk.ts";
 export type { TriggerStanding } from "../triggers/standing.ts";
 export { isInside } from "./paths.ts";

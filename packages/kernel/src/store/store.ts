@@ -8,6 +8,7 @@ import { listRuns, summarise, summaryOf } from "./history.ts";
 import type { RunFilter, RunPage, RunRow, RunSummary } from "./history.ts";
 import { defaultHome, ensureHome } from "./home.ts";
 import { type Given, type LatestResult, readLatest, scopesOf, trackLatest } from "./latest.ts";
+import { movePipeline } from "./moving.ts";
 import { Owners } from "./owners.ts";
 import { type Pruned, type PruneOptions, pruneRuns, trackLoans } from "./prune.ts";
 import { findRunId, randomName } from "./run-ids.ts";
@@ -145,6 +146,11 @@ export class Store {
   /** What the pipeline's cells have taken lately, by address, oldest first. */
   samples(path: string): Map<string, Sample[]> {
     return readSamples(this.database, path);
+  }
+
+  /** A pipeline's history follows its file. None of its runs may be going. */
+  movePipeline(from: string, to: string): void {
+    movePipeline(this.database, from, to);
   }
 
   /** Removes runs with their files. What they spent stays in `spend`, and what they took in `samples`. */

@@ -3,6 +3,7 @@ import { toast } from "sonner";
 import { create } from "zustand";
 import { api, onResync, subscribe, unwrap } from "../api/index.ts";
 import { documentUrl, navigate } from "../app/router.ts";
+import { tellOfBrokenCalls } from "./calls.ts";
 import { closeFile, followMove, isShown, sessionAt } from "./sessions.ts";
 
 export const SHARED_FOLDER = ".claude/pipelines";
@@ -46,7 +47,9 @@ export async function createFile(path: string, text: string): Promise<void> {
 
 export async function renameFile(from: string, to: string): Promise<void> {
   await sessionAt(from)?.flush();
-  followMove(await unwrap(api.files.rename.$post({ json: { from, to } })));
+  const moved = await unwrap(api.files.rename.$post({ json: { from, to } }));
+  followMove(moved);
+  tellOfBrokenCalls(moved.broken);
   void refreshList();
 }
 

@@ -54,6 +54,11 @@ const readLastRuns = refresher(async () => {
   for (const run of runs) if (!going.has(run.id) || !useLastRuns.getState()[run.file]) noteLastRun(run);
 });
 
+subscribe("file-moved", ({ from, to }) => {
+  useLastRuns.setState({ [from]: undefined, [to]: undefined });
+  readLastRuns();
+});
+
 onResync(readGoing);
 onResync(readLastRuns);
 

@@ -155,6 +155,15 @@ subscribe("run", ({ summary, events }) => {
   if (entry && (entry.run?.state.seq ?? 0) < summary.seq) entry.catchUp();
 });
 
+// Its runs name the file in their events, and so are read again.
+subscribe("file-moved", ({ from }) => {
+  for (const entry of entries.values()) {
+    if (entry.run?.file !== from) continue;
+    entry.run = undefined;
+    entry.catchUp();
+  }
+});
+
 onResync(() => entries.forEach((entry) => entry.catchUp()));
 
 /** Draws the component again whenever the run moves on. The number that it returns changes then too. */

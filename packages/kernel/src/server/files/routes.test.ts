@@ -2,6 +2,7 @@ import fs from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll, expect, test } from "vitest";
+import { openStore } from "../../store/store.ts";
 import { errorResponse } from "../errors.ts";
 import { EventHub } from "../stream/hub.ts";
 import { fileRoutes } from "./routes.ts";
@@ -11,10 +12,14 @@ const project = join(root, "project");
 fs.mkdirSync(project);
 const at = (path) => join(project, path);
 const read = (path) => fs.readFileSync(at(path), "utf8");
-const app = fileRoutes({ project, events: new EventHub(), onClose: afterAll } as any).onError((error, c) =>
+const store = openStore(fs.mkdtempSync(join(project, ".home-")));
+const app = fileRoutes({ project, store, events: new EventHub(), onClose: afterAll } as any).onError((error, c) =>
   errorResponse(error, c, console.error),
 );
-afterAll(() => fs.rmSync(root, { recursive: true }));
+afterAll(() => {
+  store.close();
+  fs.rmSync(root, { recursive: true });
+});
 
 const get = (route, path) => app.request(`/${route}?${new URLSearchParams({ path })}`);
 const post = (route, body) =>
@@ -59,6 +64,26 @@ test("a rename never replaces a file", async () => {
   for (const name of ["x.md", "y.md"]) fs.writeFileSync(at(name), name);
   expect((await post("rename", { from: "x.md", to: "y.md" })).status).toBe(409);
   expect([read("x.md"), read("y.md")]).toEqual(["x.md", "y.md"]);
+});
+
+test("a rename names the calls that it breaks, in the file and to it", async () => {
+  const call = (id, src) => `::pipeline{#${id} src=${src}}\n\n`;
+  await save(".claude/pipelines/build.md", call("sibling", "./lint.md") + call("named", "lint"), null);
+  await save(".claude/pipelines/lint.md", "::git{action=push}\n", null);
+  await save("ci.md", call("first", "build") + call("other", "lint"), null);
+  const rename = async (from, to) => (await (await post("rename", { from, to })).json()).broken;
+  expect(await rename(".claude/pipelines/lint.md", ".claude/pipelines/tidy.md")).toContainEqual({
+    path: "ci.md",
+    cell: "other",
+    src: "tidy",
+  });
+  await rename(".claude/pipelines/tidy.md", ".claude/pipelines/lint.md");
+  expect(new Set(await rename(".claude/pipelines/build.md", "ops/make.md"))).toEqual(
+    new Set([
+      { path: "ops/make.md", cell: "sibling", src: "../.claude/pipelines/lint.md" },
+      { path: "ci.md", cell: "first", src: "ops/make.md" },
+    ]),
+  );
 });
 
 test("a tab of another project cannot write here", async () => {

@@ -10,6 +10,7 @@ import { MARKDOWN_EXTENSION } from "../../project/find.ts";
 import type { Kernel } from "../kernel.ts";
 import { confine } from "../paths.ts";
 import { jsonBody, query } from "../validation.ts";
+import { brokenBy, callsAround } from "./calls.ts";
 import { Catalogue } from "./catalogue.ts";
 import { changing, readSnapshot, saveSnapshot } from "./disk.ts";
 import { Poller } from "./poller.ts";
@@ -57,9 +58,14 @@ export function fileRoutes(kernel: Kernel) {
       if (result.saved) syncAfterChange(kernel.project, [given.path]);
       return c.json(result);
     })
-    .post("/rename", jsonBody(z.object({ from: path, to: path })), (c) => {
+    .post("/rename", jsonBody(z.object({ from: path, to: path })), async (c) => {
       const move = c.req.valid("json");
       const [from, to] = [entryAt(move.from), entryAt(move.to)];
+      const calls = await callsAround(kernel.project, from);
+      // A run goes on writing its results under the path that it started with.
+      if (kernel.store.listRuns({ path: from, status: "running", limit: 1 }).runs.length > 0) {
+        throw new HTTPException(409, { message: "It is running. Stop it, or rename it once the run has ended" });
+      }
       const taken = fs.lstatSync(to, { throwIfNoEntry: false });
       // Where the disk ignores case, a change of case finds the file itself.
       const onlyCase = from.toLowerCase() === to.toLowerCase() && taken?.ino === fs.lstatSync(from).ino;
@@ -70,8 +76,10 @@ export function fileRoutes(kernel: Kernel) {
         fs.renameSync(from, to);
       });
       syncAfterChange(kernel.project, [move.from, move.to]);
+      // A link's history is its target's, which has not moved.
+      if (!fs.lstatSync(to).isSymbolicLink()) kernel.store.movePipeline(from, to);
       kernel.events.publish("file-moved", move);
-      return c.json(move);
+      return c.json({ ...move, broken: brokenBy(kernel.project, calls, from, to) });
     })
     .post("/delete", jsonBody(z.object({ path })), (c) => {
       const given = c.req.valid("json");
