@@ -1,6 +1,7 @@
 import { cpSync, existsSync, mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { splitDiff } from "@lanebook/engine";
 import { gitTopLevel } from "../project/root.ts";
 import { Git, gitEnvironment } from "./command.ts";
 import { explainGitFailure, GitFailure } from "./failures.ts";
@@ -8,6 +9,18 @@ import { gitFolders } from "./lock.ts";
 import { changedFiles, commitOf } from "./repository.ts";
 
 const DIFF_LIMIT_BYTES = 1024 * 1024;
+const ITEM_DIFF_BYTES = 200_000;
+
+export interface ItemChanges {
+  files: { path: string; added: number; removed: number }[];
+  diff: string;
+}
+
+/** All that an item has changed in its worktree, committed or not. */
+export async function itemChanges(folder: string, base: string): Promise<ItemChanges> {
+  const diff = await workingTreeDiff(folder, ITEM_DIFF_BYTES, base);
+  return { files: splitDiff(diff).files.map(({ path, added, removed }) => ({ path, added, removed })), diff };
+}
 
 /**
  * The files, from the repository's top, that a commit of everything would take, but for the absolute paths in `except`.

@@ -1,7 +1,7 @@
-import { type GitTask, type Outcome, splitDiff, type WorktreeTask } from "@lanebook/engine";
+import type { GitTask, Outcome, WorktreeTask } from "@lanebook/engine";
 import type { AttemptContext, Runner, RunPlace } from "../runners/runner.ts";
 import { ACTIONS } from "./actions.ts";
-import { workingTreeDiff } from "./changes.ts";
+import { itemChanges } from "./changes.ts";
 import { Git, gitEnvironment } from "./command.ts";
 import { GitFailure } from "./failures.ts";
 import { gitFolders, withRepositoryLock } from "./lock.ts";
@@ -11,8 +11,6 @@ import { mergeWorktree } from "./worktrees/merge.ts";
 import { openWorktree, refuseIfLost, requireRecentGit } from "./worktrees/open.ts";
 import { findRecord } from "./worktrees/records.ts";
 import { removeWorktree, unmergedWork } from "./worktrees/remove.ts";
-
-const ITEM_DIFF_BYTES = 200_000;
 
 export function createGitRunner(place: RunPlace): Runner<GitTask | WorktreeTask> {
   const { home, run, project, secrets } = place;
@@ -46,8 +44,7 @@ export function createGitRunner(place: RunPlace): Runner<GitTask | WorktreeTask>
     }
     if (worktree.state === "ready") {
       // Once the worktree is gone, this is the only record of what the item changed.
-      const diff = await workingTreeDiff(worktreeFolder(home, worktree.name), ITEM_DIFF_BYTES, worktree.base);
-      const files = splitDiff(diff).files.map(({ path, added, removed }) => ({ path, added, removed }));
+      const { files, diff } = await itemChanges(worktreeFolder(home, worktree.name), worktree.base);
       if (files.length > 0) emit({ type: "agent", event: { type: "files-changed", files, diff } });
     }
     return withRepositoryLock(worktree.repository, git.place.signal, async () => {

@@ -1,7 +1,9 @@
-import { readFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { cell, createProject, pipeline, shell } from "@lanebook/testing";
 import { openNotebook } from "@lanebook/testing/browser";
 import { expect, test } from "vitest";
+import { fileBecomes } from "./writing.ts";
 
 test("a flood of 200,000 lines is all there to scroll, search, copy and download, and follows only from its end", async () => {
   const project = createProject();
@@ -20,11 +22,12 @@ test("a flood of 200,000 lines is all there to scroll, search, copy and download
   await reaches("flood", "succeeded");
   await shows("flood", "200,000 lines");
   expect(await log.evaluate((element) => element.scrollTop)).toBe(0);
+  expect(await log.innerText()).toContain("line 1\nline 2\n");
   expect(await log.locator(".log-row").count()).toBeLessThan(100);
 
   await button("Search the output").click();
   await page.keyboard.type("LINE 12345");
-  await page.getByText("1 of 11").waitFor();
+  await page.getByText("1 of 11", { exact: true }).waitFor();
   await page.keyboard.press("Shift+Enter");
   await expect.poll(() => log.locator("[aria-current]").textContent()).toBe("line 123459\n");
   await screenshot("search");
@@ -157,4 +160,31 @@ test("each worktree item has its own question and diff, and a double click answe
   await page.getByRole("button", { name: "1 file changed" }).click();
   await shows("all", /b\.txt.*\+made b/s);
   await screenshot("worktrees");
+});
+
+test("a failed item shows what is left in its worktree, without secrets, and a rename keeps the run", async () => {
+  const source = pipeline(
+    { secrets: ["KEY"] },
+    shell("list", "echo a; echo once >> $HOME/listed"),
+    cell("each", "all over=list.lines worktree", shell("write", 'echo "half $KEY" > half.txt; test -f $HOME/go')),
+  );
+  const files = { "p.md": source, "outer.md": cell("pipeline", "inner src=p.md") };
+  const project = createProject(files, { git: true, env: { KEY: "hunter2-hunter2" } });
+  const { page, button, reaches, shows, screenshot } = await openNotebook(project, "p.md");
+  await button("Run all").click();
+  await page.getByRole("button", { name: "1 file changed" }).click();
+  await shows("all", "+half ***");
+
+  await button("Actions for p").click();
+  await page.getByRole("menuitem", { name: "Rename" }).click();
+  await page.getByRole("textbox", { name: "Name" }).fill("q");
+  await page.keyboard.press("Enter");
+  await page.getByText("#inner in outer.md").waitFor();
+  await screenshot("renamed");
+  await button("Update").click();
+  await fileBecomes(project, "outer.md", cell("pipeline", "inner src=q.md"));
+  writeFileSync(join(project.home, "go"), "");
+  await button("Resume").click();
+  await reaches("all", "succeeded");
+  expect(readFileSync(join(project.home, "listed"), "utf8")).toBe("once\n");
 });

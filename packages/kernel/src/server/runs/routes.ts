@@ -7,6 +7,7 @@ import type { Kernel } from "../kernel.ts";
 import { jsonBody, query } from "../validation.ts";
 import { complaintsOf, findRun, type Launch, launchResume, launchRun } from "./launch.ts";
 import { count, reply, resumption, shownRun, terminalInput } from "./schemas.ts";
+import { keptWorktree } from "./worktrees.ts";
 
 export type TerminalInput = z.infer<typeof terminalInput>;
 
@@ -32,6 +33,9 @@ export const runRoutes = (kernel: Kernel) => {
       const events = store.events(id, c.req.valid("query").after, EVENTS_PER_PAGE);
       return c.json({ file, events, more: events.length === EVENTS_PER_PAGE });
     })
+    .get("/:run/worktree", query(z.object({ item: z.string() })), async (c) =>
+      c.json(await keptWorktree(kernel, findRun(kernel, c.req.param("run")).id, c.req.valid("query").item)),
+    )
     .post("/:run/resume", jsonBody(resumption), async (c) => {
       const { source, ...request } = c.req.valid("json");
       return c.json(await launchResume(kernel, { ...request, run: c.req.param("run") }, source));

@@ -1,23 +1,12 @@
-import type { AgentEvent, CellStatus, InstanceState } from "@lanebook/engine";
+import type { CellStatus, InstanceState } from "@lanebook/engine";
 import { RotateCw } from "lucide-react";
 import type { ReactNode } from "react";
 import { resumeRun } from "../../runs/actions.ts";
 import { costOf, type InstanceProps, useDuration } from "../../runs/Figures.tsx";
-import type { TrackedRun } from "../../runs/tracked.ts";
 import { IconButton } from "../../ui/Button.tsx";
 import { StatusIcon } from "../../ui/StatusIcon.tsx";
 import { ChangeCount, sumChanges } from "../Diff.tsx";
-
-type Changes = Extract<AgentEvent, { type: "files-changed" }>;
-
-/** All that an item changed in its worktree, once that is merged or closed. Until then, what each AI cell changed. */
-export function changesIn(run: TrackedRun, item: InstanceState): Changes[] {
-  const changesOf = ({ attempts }: InstanceState): Changes[] =>
-    attempts.flatMap(({ activity }) => activity.findLast((event) => event.type === "files-changed") ?? []);
-  const lastStep = run.children(item.key).at(-1);
-  const whole = lastStep?.kind === "git" ? changesOf(lastStep).slice(-1) : [];
-  return whole.length > 0 ? whole : run.descendants(item.key).flatMap(changesOf);
-}
+import { useItemChanges } from "./changes.ts";
 
 export const labelOf = ({ title, position }: InstanceState): string => title || `Item ${position + 1}`;
 
@@ -31,7 +20,7 @@ interface ItemRowProps extends InstanceProps {
 export function ItemRow({ run, instance, status, row, shown, onChoose }: ItemRowProps): ReactNode {
   const label = labelOf(instance);
   const duration = useDuration({ run, instance });
-  const files = changesIn(run, instance).flatMap((changes) => changes.files);
+  const files = useItemChanges(run, instance, status).changes.flatMap((changes) => changes.files);
   const culprit =
     status === "failed" ? run.descendants(instance.key).findLast((inner) => inner.status === "failed") : undefined;
   const why = culprit?.reason ? `${culprit.title ?? culprit.id}: ${culprit.reason.message}` : instance.reason?.message;

@@ -7,7 +7,7 @@ import {
   type Key,
   projectedCostUsd,
 } from "@lanebook/engine";
-import { RotateCw } from "lucide-react";
+import { Copy, RotateCw } from "lucide-react";
 import { type ReactNode, useRef, useState } from "react";
 import { resumeRun } from "../../runs/actions.ts";
 import { askingInside, choose } from "../../runs/choices.ts";
@@ -17,9 +17,11 @@ import { Button } from "../../ui/Button.tsx";
 import { classes } from "../../ui/classes.ts";
 import { Input } from "../../ui/Field.tsx";
 import { StatusIcon } from "../../ui/StatusIcon.tsx";
+import { copyText } from "../clipboard.ts";
 import { Diff } from "../Diff.tsx";
 import { useRowWindow } from "../useRowWindow.ts";
-import { changesIn, ItemRow, labelOf } from "./ItemRow.tsx";
+import { useItemChanges } from "./changes.ts";
+import { ItemRow, labelOf } from "./ItemRow.tsx";
 
 /** As in items.css. */
 const ROW_HEIGHT = 28;
@@ -64,11 +66,8 @@ function ItemTable({
     items[0] && !run.descendants(items[0].key).some(({ kind }) => kind === "ai" || kind === "git") && !instance.costUsd;
   const failed = counts.get("failed") ?? 0;
   const current = run.state.instances.get(shown ?? "");
-  const diff =
-    current &&
-    changesIn(run, current)
-      .map((changes) => changes.diff)
-      .join("");
+  const { changes, folder } = useItemChanges(run, current, current && statusOf(current));
+  const diff = changes.map((each) => each.diff).join("");
 
   return (
     <div className="items">
@@ -133,6 +132,11 @@ function ItemTable({
       {current && (
         <div className="items-shown">
           Showing <code className="truncate">{labelOf(current)}</code>
+          {folder && (
+            <Button small variant="ghost" icon={Copy} title={folder} onClick={() => void copyText(folder)}>
+              Copy the path of its worktree
+            </Button>
+          )}
         </div>
       )}
       {diff && <Diff key={shown} diff={diff} />}
