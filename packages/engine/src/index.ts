@@ -6,7 +6,7 @@ export * from "./history/compare.ts";
 export * from "./history/wording.ts";
 export { heldApprovals } from "./planning/held-approvals.ts";
 export { pastOf, resultsToDiscard } from "./planning/past.ts";
-export { type Plan, type PlannedCell, planRun } from "./planning/plan.ts";
+export { type Plan, planInParts, type PlannedCell, planRun } from "./planning/plan.ts";
 export { answerProblem } from "./run/answers.ts";
 export type * from "./scheduler/protocol.ts";
 export { chooseCells } from "./scheduler/selection.ts";

@@ -1,5 +1,6 @@
 import type { InstanceInfo, Result } from "../run/result.ts";
 import { ancestry, type Instance } from "../scheduler/instance.ts";
+import { completed, type InParts } from "../scheduler/parts.ts";
 import type { Setup, World } from "../scheduler/protocol.ts";
 import { Scheduler } from "../scheduler/scheduler.ts";
 
@@ -31,6 +32,10 @@ export interface Plan {
 
 /** Rehearses a run on the scheduler itself, so that what is promised and what is done cannot drift apart. */
 export function planRun(setup: Setup, world: World): Plan {
+  return completed(planInParts(setup, world));
+}
+
+export function* planInParts(setup: Setup, world: World): InParts<Plan> {
   const leavesNoTrace: World = {
     ...world,
     storeOutput: (_stamp, text) => ({ text }),
@@ -38,12 +43,12 @@ export function planRun(setup: Setup, world: World): Plan {
   };
   const scheduler = new Scheduler({ ...setup, sitting: "rehearsal", rehearsal: true }, leavesNoTrace);
   const timers: number[] = [];
-  for (let step = scheduler.handle({ type: "start" }); !step.end;) {
+  for (let step = yield* scheduler.handleInParts({ type: "start" }); !step.end;) {
     // Only a delay can be in the way, and the newest timer is one.
     timers.push(...step.commands.flatMap((command) => (command.type === "set-timer" ? command.id : [])));
     const id = timers.findLast((timer) => scheduler.schedule.timers.get(timer)?.keepsRunAlive);
     if (id === undefined) break;
-    step = scheduler.handle({ type: "timer", id });
+    step = yield* scheduler.handleInParts({ type: "timer", id });
   }
   const { admitted, lacking, warnings } = scheduler.schedule;
   const problems = new Map(lacking.map((problem) => [problem.message, problem]));

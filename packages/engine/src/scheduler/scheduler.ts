@@ -7,11 +7,14 @@ import { undoneIn } from "../work/undone.ts";
 import { admit } from "./admission.ts";
 import { haltContainer } from "./halts.ts";
 import { failedHard, type Instance, resultOf, type Scope } from "./instance.ts";
+import { completed, type InParts } from "./parts.ts";
 import type { Setup, Signal, Step, World } from "./protocol.ts";
 import type { Schedule } from "./schedule.ts";
 import { instantiate, lineageOf, newInstance, plainCell, release } from "./scopes.ts";
 import { chooseCells } from "./selection.ts";
 import { defaultPools, leaveSlot, nextInLine, poolsWithin, takeSlot } from "./slots.ts";
+
+const JOBS_IN_A_PART = 500;
 
 /**
  * Decides what one sitting of a run does: a signal goes in, and events and commands come out. It has no clock and
@@ -22,6 +25,7 @@ export class Scheduler {
   readonly schedule: Schedule;
   readonly #root: Instance;
   #cancels = 0;
+  #jobs = 0;
 
   constructor(setup: Setup, world: World) {
     const { file, settings, values } = setup;
@@ -69,10 +73,20 @@ export class Scheduler {
   }
 
   handle(signal: Signal): Step {
+    return completed(this.handleInParts(signal));
+  }
+
+  /** As `handle`, with a pause after every few instances, for a host that has other things to attend to. */
+  *handleInParts(signal: Signal): InParts<Step> {
     const { schedule } = this;
     this.#receive(signal);
     // All that can be decided is decided before anything starts, so a failure or a halt is never overtaken.
-    for (let next: Instance | undefined; this.#drain(), (next = nextInLine(schedule));) launch(schedule, next);
+    for (;;) {
+      yield* this.#drain();
+      const next = nextInLine(schedule);
+      if (!next) break;
+      launch(schedule, next);
+    }
     const step = { events: schedule.events, commands: schedule.commands, end: this.#end() };
     schedule.events = [];
     schedule.commands = [];
@@ -87,7 +101,7 @@ export class Scheduler {
         root.children = instantiate(schedule, root, root.scope, root.scope.file.pipeline.cells);
         schedule.agenda.push({ do: "advance", instance: root });
         if (!signal.cancelled) return;
-        this.#drain();
+        completed(this.#drain());
         return this.#cancel();
       case "finished":
         return finish(schedule, signal.stamp, signal.finished);
@@ -129,12 +143,13 @@ export class Scheduler {
     });
   }
 
-  #drain(): void {
+  *#drain(): InParts<void> {
     const { schedule } = this;
     for (const job of schedule.agenda) {
       if (job.do === "admit") admit(schedule, job.instance);
       else if (job.do === "announce") announceEnd(schedule, job.instance);
       else advance(schedule, job.instance);
+      if (++this.#jobs % JOBS_IN_A_PART === 0) yield;
     }
     schedule.agenda = [];
   }

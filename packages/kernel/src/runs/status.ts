@@ -1,5 +1,6 @@
+import { setImmediate } from "node:timers/promises";
 import { createParser, resolveValues } from "@lanebook/document";
-import { type Key, planRun, type Result, type RunSettings } from "@lanebook/engine";
+import { type Key, planInParts, type Result, type RunSettings } from "@lanebook/engine";
 import { findAgent } from "../agents/find.ts";
 import { findProject } from "../project/root.ts";
 import type { Given } from "../store/latest.ts";
@@ -19,7 +20,12 @@ export interface CellStanding {
 let parser: ReturnType<typeof createParser> | undefined;
 
 /** Each instance's latest result, held against `source` and these values. A source with errors marks nothing stale. */
-export function pipelineStatus(store: Store, path: string, source: string, given: Given): CellStanding[] {
+export async function pipelineStatus(
+  store: Store,
+  path: string,
+  source: string,
+  given: Given,
+): Promise<CellStanding[]> {
   const latest = store.latestResults(path);
   const standing = (key: Key, stale?: string): CellStanding[] => {
     const found = latest.get(key);
@@ -44,9 +50,14 @@ export function pipelineStatus(store: Store, path: string, source: string, given
   const { values } = resolveValues(file.pipeline.frontmatter, inputs, given.variables);
   const settings: RunSettings = { inputs, variables: given.variables, selection: { only: [] }, origin: "notebook" };
   const elsewhere = new Map([...latest].map(([key, { result }]) => [key, result]));
-  const { cells } = planRun(
+  const planning = planInParts(
     { sitting: "", file, values, settings, elsewhere, canAsk: true },
     worldOf(store.home, files),
   );
-  return cells.flatMap(({ key, stale, result }) => (result || stale !== undefined ? standing(key, stale) : []));
+  // Thousands of items take a while, and saves and output must get through meanwhile.
+  let part = planning.next();
+  while (!part.done) part = await setImmediate().then(() => planning.next());
+  return part.value.cells.flatMap(({ key, stale, result }) =>
+    result || stale !== undefined ? standing(key, stale) : [],
+  );
 }

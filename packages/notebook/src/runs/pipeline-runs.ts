@@ -1,4 +1,4 @@
-import type { CellId } from "@lanebook/document";
+import { type CellId, slice } from "@lanebook/document";
 import type { RunState } from "@lanebook/engine";
 import type { Given } from "@lanebook/kernel";
 import type { Holdings } from "@lanebook/kernel/server";
@@ -43,6 +43,8 @@ export class PipelineRuns {
   /** Runs heard of since the kernel was last asked, which its answer may not know yet. */
   #heard = new Set<string>();
   #timer?: ReturnType<typeof setTimeout>;
+  #typingTimer?: ReturnType<typeof setTimeout>;
+  #askedAbout?: string;
   #following = false;
 
   constructor(doc: OpenDocument) {
@@ -69,7 +71,7 @@ export class PipelineRuns {
       useChoices.subscribe(() => this.#redraw()),
       onRunChange(({ file, state }) => isOurs(file, state.path) && this.#redraw()),
       this.doc.subscribe((now, before) => {
-        if (now.source !== before.source || now.path !== before.path) this.#askAfter(TYPING_PAUSE_MS);
+        if (now.source !== before.source || now.path !== before.path) this.#edited();
       }),
       subscribe("run", ({ summary: { id, file, path, status } }) => {
         if (!isOurs(file, path)) return;
@@ -87,6 +89,7 @@ export class PipelineRuns {
       removeEventListener("focus", this.#ask);
       for (const stop of stops) stop();
       clearTimeout(this.#timer);
+      clearTimeout(this.#typingTimer);
       this.#holder.hold(new Set());
       this.store.setState({ views: new Map(), recent: [] });
     };
@@ -97,13 +100,21 @@ export class PipelineRuns {
     this.#timer = setTimeout(this.#ask, ms);
   }
 
+  /** Prose makes nothing stale, and over thousands of items the question is a costly one. */
+  #edited(): void {
+    clearTimeout(this.#typingTimer);
+    this.#typingTimer = setTimeout(() => this.#askedAbout === withoutProse(this.doc) || this.#ask(), TYPING_PAUSE_MS);
+  }
+
   readonly #ask = refresher(
     async () => {
       this.#heard = new Set();
+      this.#askedAbout = withoutProse(this.doc);
       const { path, runs, cells, at } = await unwrap(api.pipeline.status.$post({ json: this.shown() }));
       this.#standings = indexStandings(cells, at);
       this.#known = new Set([...runs, ...this.#heard]);
       if (this.#path === undefined) this.#recall(path);
+      else if (this.#path !== path) rememberGiven(path, this.store.getState().given);
       this.#path = path;
       if (this.store.getState().error) this.store.setState({ error: undefined });
       this.#redraw();
@@ -135,6 +146,14 @@ export class PipelineRuns {
     };
     if (next.views !== before.views || next.recent !== before.recent) this.store.setState(next);
   }
+}
+
+/** The frontmatter, the top-level cells, and whether there are errors, which prose can hold too. */
+function withoutProse(doc: OpenDocument): string {
+  const { path, source, pipeline, places } = doc.getState();
+  const parts = [{ start: 0, end: places[0]?.span.start ?? 0 }, ...pipeline.cells.map(({ span }) => span)];
+  const hasErrors = pipeline.diagnostics.some(({ severity }) => severity === "error");
+  return [path, hasErrors, ...parts.map((span) => slice(source, span))].join("\0");
 }
 
 const byDocument = new WeakMap<OpenDocument, PipelineRuns>();

@@ -13,7 +13,7 @@ import { shownPipeline, shownRun } from "./schemas.ts";
 export const pipelineRoutes = (kernel: Kernel) => {
   const { project, store, runs, feed } = kernel;
   return new Hono()
-    .post("/status", jsonBody(shownPipeline), (c) => {
+    .post("/status", jsonBody(shownPipeline), async (c) => {
       const { file, source, ...given } = c.req.valid("json");
       const path = confine(project, file);
       const recent = store.listRuns({ path }).runs;
@@ -28,7 +28,7 @@ export const pipelineRoutes = (kernel: Kernel) => {
         path,
         at: Date.now(),
         runs: shown.flatMap((run) => run?.id ?? []),
-        cells: pipelineStatus(store, path, source, given),
+        cells: await pipelineStatus(store, path, source, given),
       });
     })
     .post("/check", jsonBody(z.pick(shownPipeline, { file: true, source: true })), async (c) => {
