@@ -43,8 +43,9 @@ export async function openFile(path: string): Promise<void> {
     const draft = await adoptDraft(project, path);
     const start = draft ?? (onDisk && { text: onDisk.text, base: onDisk });
     if (!start) return setOpening(path, { state: "missing" });
-    const session = new FileSession(project, path, start, onDisk);
-    if (draft && session.status.getState().unsaved) toast("Your unsaved edits were restored");
+    const first = new FileSession(project, path, start, onDisk);
+    if (draft && first.status.getState().unsaved) toast("Your unsaved edits were restored");
+    const session = draft ? await withOtherDrafts(first) : first;
     const idle = sessions().filter((each) => !each.status.getState().unsaved && !isShown(each.path));
     for (const old of idle.slice(0, -KEPT_OPEN)) setOpening(old.path, undefined);
     setOpening(path, { state: "open", session });
@@ -55,6 +56,16 @@ export async function openFile(path: string): Promise<void> {
   } finally {
     underway.delete(path);
   }
+}
+
+/** Each further draft is merged with the file once the one before it is saved, and so waits behind a conflict. */
+async function withOtherDrafts(session: FileSession): Promise<FileSession> {
+  const { project, path, doc } = session;
+  const draft = (await session.flush()) && (await adoptDraft(project, path));
+  if (!draft) return session;
+  return withOtherDrafts(
+    new FileSession(project, path, draft, { text: doc.getState().source, version: session.version }),
+  );
 }
 
 export function closeFile(path: string): void {

@@ -108,6 +108,25 @@ test.each(["before", "after"])("the kernel killed just %s it writes loses nothin
   expect(readdirSync(project.dir)).toEqual(["a.md"]);
 });
 
+test("the drafts of several closed tabs all come back at once", async () => {
+  const { project, page, context } = await open();
+  const url = page.url();
+  for (const [tab, spot] of [
+    [page, "One|"],
+    [await context.newPage(), "Two|"],
+  ] as const) {
+    await blockSaves(tab);
+    await tab.goto(url);
+    await clickAt(tab, spot);
+    await keys(tab, "!");
+    await saveState(tab, "offline");
+    await tab.waitForFunction(() => dispatchEvent(new Event("beforeunload", { cancelable: true })));
+  }
+  await Promise.all(context.pages().map((tab) => tab.close()));
+  await (await context.newPage()).goto(url);
+  await fileBecomes(project, "a.md", TEXT.replace("One", "One!").replace("Two", "Two!"));
+});
+
 test("pipelines are listed, searched, made and deleted from the sidebar", async () => {
   const { project, page, screenshot } = await open({
     "a.md": TEXT,
