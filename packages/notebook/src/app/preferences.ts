@@ -19,6 +19,11 @@ export const usePreferences = create<Preferences>()(
   }),
 );
 
+// A window that is made narrow gives the sidebar's room to the document, if the graph takes some too.
+matchMedia(`(width < ${NARROW}px)`).addEventListener("change", ({ matches }) => {
+  if (matches && usePreferences.getState().panel) usePreferences.setState({ sidebar: false });
+});
+
 export function togglePreference(name: "sidebar" | "panel"): void {
   usePreferences.setState((state) => {
     // A narrow window has room beside the document for one of the two.

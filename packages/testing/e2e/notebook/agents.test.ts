@@ -80,7 +80,10 @@ test("a sample projects its cost, a costly run is confirmed first, and a budget 
 
   const requests = api.requests.length;
   await button("Run all").click();
-  await page.getByRole("dialog").getByText(/about \$\d/).waitFor();
+  await page
+    .getByRole("dialog")
+    .getByText(/about \$\d/)
+    .waitFor();
   await screenshot("estimate");
   expect(api.requests).toHaveLength(requests);
 });

@@ -260,3 +260,18 @@ test("a run outlives its tab, and reads as interrupted once a killed kernel is b
   await reaches("second", "succeeded");
   expect(first.launches).toBe(1);
 });
+
+test("a cell's menu runs up to it, and from it", async () => {
+  const step = (id, input = "") => shell(id, `echo ${id}${input} | tee -a ran`);
+  const project = createProject({ "p.md": pipeline(step("a"), step("b", "${a.output}"), step("c", "${b.output}")) });
+  const { page, button, reaches } = await openNotebook(project, "p.md");
+  for (const [choice, last] of [
+    ["Run up to here", "b"],
+    ["Run from here", "c"],
+  ]) {
+    await button("Cell actions", "b").click();
+    await page.getByRole("menuitem", { name: choice }).click();
+    await reaches(last, "succeeded");
+  }
+  expect(project.read("ran")).toBe("a\nba\nba\ncba\n");
+});

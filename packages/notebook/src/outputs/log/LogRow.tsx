@@ -7,13 +7,19 @@ interface LogRowProps {
   /** Text to mark, whatever its case. */
   find?: string;
   current?: boolean;
+  /** It is laid out as a block, which ends the line by itself. */
+  block?: boolean;
 }
 
-export const LogRow = memo(function LogRow({ pieces = [], find, current }: LogRowProps): ReactNode {
-  const matches = find ? matchesIn(pieces.map(({ text }) => text).join(""), find) : [];
+export const LogRow = memo(function LogRow({ pieces = [], find, current, block }: LogRowProps): ReactNode {
+  const line = pieces.map(({ text }) => text).join("");
+  const matches = find ? matchesIn(line, find) : [];
   const parts: ReactNode[] = [];
   let offset = 0;
-  for (const { text, style } of pieces) {
+  // Read as text, a block that also ended in a newline would be followed by an empty line.
+  const hidesEnd = block && line.length > 1 && line.endsWith("\n");
+  for (const { text: whole, style } of pieces) {
+    const text = hidesEnd ? whole.replace(/\n$/, "") : whole;
     const content = matches.length > 0 ? marked(text, offset, matches) : text;
     parts.push(
       style ? (
@@ -29,6 +35,7 @@ export const LogRow = memo(function LogRow({ pieces = [], find, current }: LogRo
   return (
     <span className="log-row" aria-current={current || undefined}>
       {parts}
+      {hidesEnd && <span hidden>{"\n"}</span>}
     </span>
   );
 });

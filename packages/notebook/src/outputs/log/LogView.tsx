@@ -72,7 +72,7 @@ export function LogView({ stamp, name, preview = "", tools }: LogViewProps): Rea
   };
 
   const drawn = Array.from({ length: end - first }, (_, index) => first + index).map((row) => (
-    <LogRow key={row} pieces={rows[row - log.from]} find={found?.text} current={row === found?.row} />
+    <LogRow key={row} pieces={rows[row - log.from]} find={found?.text} current={row === found?.row} block={!whole} />
   ));
   const isLong = log.total > ROWS_IN_VIEW || log.bytes > 1500;
   return (
