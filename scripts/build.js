@@ -14,7 +14,7 @@ function digestOfSources(half) {
   const hash = createHash("sha256");
   const files = globSync(["packages/**", "examples/**", "docs/format.md", "package*.json", "vite.config.ts"], {
     cwd: root,
-    ignore: ["**/*.test.*", "**/node_modules", "packages/testing", `packages/${otherHalf[half]}`],
+    ignore: ["**/*.test.*", "**/node_modules", "packages/{testing,temporal}", `packages/${otherHalf[half]}`],
   });
   for (const file of files.sort()) hash.update(`${file}\0`).update(readFileSync(join(root, file)));
   return hash.digest("hex");

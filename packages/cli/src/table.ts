@@ -248,6 +248,16 @@ export const COMMANDS: CommandSpec[] = [
     load: async () => (await import("./commands/sync.ts")).sync,
   },
   {
+    usage: "worker",
+    help: "run the cells that runs-on sends to a label, through Temporal",
+    flags: [
+      { flag: "--label <label>", help: "a label that it answers to; may repeat", parse: repeated },
+      { flag: "--name <name>", help: "its name on a lane; the host's by default" },
+      { flag: "--concurrency <n>", help: "how many cells it runs at once", parse: wholeNumber(1), default: 8 },
+    ],
+    load: async () => (await import("./commands/worker.ts")).worker,
+  },
+  {
     usage: "agents",
     help: "list the Claude Code agents that AI cells can run as",
     flags: [JSON_FLAG],

@@ -75,6 +75,8 @@ export function remarkOn(event: RunEvent, run: RunState): Remark | undefined {
     case "attempt-progressed":
       if (event.progress.type === "warning") return remark("warning", "warning", event.progress.message);
       if (event.progress.type === "cache-miss") return remark("running", "not cached", event.progress.message);
+      if (event.progress.type === "worker") return remark("running", `on ${event.progress.name}`);
+      if (event.progress.type === "reattached") return remark("running", "reattached", "it went on on its worker");
       if (event.progress.type !== "held" || !event.progress.message) return undefined;
       return remark("waiting", "waiting", event.progress.message);
     case "items-listed":

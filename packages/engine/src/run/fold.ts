@@ -197,7 +197,32 @@ function progress(run: RunState, key: Key, report: Progress, at: number): void {
       );
     case "worker":
       return updateAttempt(run, key, () => ({ worker: report.name }));
+    case "reattached":
+      return reattach(run, key, report.stamps);
   }
+}
+
+/** Makes one attempt of those that followed the same work. It keeps what they spent, so that is not counted again. */
+function reattach(run: RunState, key: Key, stamps: string[]): void {
+  const { attempts, kind, parent } = instanceAt(run, key);
+  const same = attempts.filter(({ stamp = "" }) => stamps.includes(stamp));
+  const [first, last] = [same[0], same.at(-1)];
+  if (!first || !last) return;
+  let usage = same.findLast((attempt) => attempt.usage)?.usage;
+  if (kind === "ai" && same.some(({ status }) => status === "interrupted"))
+    usage = { costUsd: 0, models: {}, ...usage, incomplete: true };
+  const others = attempts.filter((attempt) => !same.includes(attempt));
+  update(run, key, { attempts: [...others, { ...last, startedAt: first.startedAt, usage }] });
+
+  // Its worker will tell the whole cost after all.
+  const isOpen = (attempt: Attempt): boolean => attempt.status === "interrupted" || !!attempt.usage?.incomplete;
+  if (kind !== "ai" || last.status !== "running" || others.some(isOpen)) return;
+  update(run, key, { costIncomplete: undefined });
+  const holdsIncomplete = (outer: Key | undefined): true | undefined =>
+    [...run.instances.values()].some((inner) => inner.parent === outer && inner.costIncomplete) || undefined;
+  for (let at = parent; at !== undefined; at = instanceAt(run, at).parent)
+    update(run, at, { costIncomplete: holdsIncomplete(at) });
+  run.costIncomplete = holdsIncomplete(undefined);
 }
 
 function addCost(run: RunState, from: Key, usd: number, incomplete: boolean): void {

@@ -15,6 +15,10 @@ interface TaskBase {
   /** The secrets that it may have, by name. Any other secret of the run stays out of its environment. */
   secrets: string[];
   runsOn?: string;
+  /** With `runsOn`: the cells that follow each other in one checkout, and whether more of them are to come. */
+  lane?: { key: Key; goesOn: boolean };
+  /** With `runsOn`: its item's setup, for a checkout that has not had it. */
+  setup?: Task;
   /** Digests by the name of what they stand for, so that a miss can say what changed. */
   cache?: { watch: string[]; fingerprint: Record<string, string> };
 }
@@ -98,7 +102,9 @@ export type Progress =
   | { type: "cache-miss"; message: string }
   /** It cannot work yet, such as for want of a worker. No `message` means that it works again. */
   | { type: "held"; message?: string }
-  | { type: "worker"; name: string };
+  | { type: "worker"; name: string }
+  /** These attempts are one, which went on on its worker while Lanebook was away. It had spent `spentUsd`. */
+  | { type: "reattached"; stamps: Stamp[]; spentUsd: number };
 
 export type Question =
   | { kind: "approval"; text: string; choices?: string[]; canRevise?: boolean; showDiff?: boolean; diff?: string }
@@ -116,6 +122,8 @@ export interface Outcome extends Pick<Result, "exitCode" | "verdict" | "note" | 
   /** Another attempt cannot help, as when the CLI is signed out. */
   final?: boolean;
   output?: { text: string; json?: boolean };
+  /** A worker has masked its standard output. The true text is absent if it is too long for a reference. */
+  maskedOutput?: { trueText?: string };
   /** True values. The kernel masks them. */
   exports?: Record<string, string | null>;
 }

@@ -67,7 +67,7 @@ export interface Setup {
 }
 
 /** An outcome once the kernel has stored its output and masked it. */
-export interface Finished extends Omit<Outcome, "output" | "exports"> {
+export interface Finished extends Omit<Outcome, "output" | "exports" | "maskedOutput"> {
   output?: Output;
   exports?: Exports;
   memory?: Memory;

@@ -7,12 +7,21 @@ import { locate } from "../scheduler/scopes.ts";
 import { fill, fillOptions, read } from "../values/references.ts";
 import { Gap, isGap, textOf } from "../values/value.ts";
 import { withCache } from "./fingerprint.ts";
+import { laneOf, setupOf } from "./lanes.ts";
 import { composePrompt } from "./prompts.ts";
 
 type Place = Pick<Task, "stamp" | "key" | "cell" | "worktree" | "cwd" | "env" | "secrets" | "runsOn">;
 
 /** What a runner needs for one attempt, with every reference read. */
 export function buildTask(schedule: Schedule, instance: Instance, stamp: Stamp): Task | Gap {
+  const task = ownTask(schedule, instance, stamp);
+  if (isGap(task) || task.runsOn === undefined) return task;
+  const preparer = setupOf(instance);
+  const setup = preparer && ownTask(schedule, preparer, stamp);
+  return isGap(setup) ? setup : { ...task, lane: laneOf(instance), setup };
+}
+
+function ownTask(schedule: Schedule, instance: Instance, stamp: Stamp): Task | Gap {
   const { cell, options, step } = instance;
   const place = placeOf(schedule, instance, stamp);
   if (isGap(place)) return place;

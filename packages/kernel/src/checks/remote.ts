@@ -1,5 +1,5 @@
 import type { Cell } from "@lanebook/document";
-import { type PipelineFile, type Plan, type RunSettings, staysHome } from "@lanebook/engine";
+import { type PipelineFile, type Plan, type RunSettings, staysHome, type Task } from "@lanebook/engine";
 import type { Problem } from "../runs/requests.ts";
 import { errorAt, type Reached, spanOfOption } from "./pipelines.ts";
 
@@ -72,4 +72,29 @@ export function firstRemoteCell(placed: Placed[], { stubs }: RunSettings, plan: 
     ),
   );
   return remote.find(({ address }) => planned.has(address));
+}
+
+/**
+ * Where a run has workers, no machine need have all of its secrets. One that some cell names is needed where those cells
+ * run. One that none names is read by a program, so every script needs it.
+ */
+export function secretNeeds(placed: Placed[]): {
+  isNeededHere(name: string): boolean;
+  requiredSecrets(task: Task): string[];
+} {
+  if (placed.length === 0) return { isNeededHere: () => true, requiredSecrets: (task) => task.secrets };
+  const scriptOf = ({ script, options }: Cell): string | undefined => (script ?? options.setup)?.code;
+  const namers = (name: string): Placed[] =>
+    placed.filter(({ cell }) => scriptOf(cell)?.includes(name) || cell.options.secrets?.includes(name));
+  return {
+    isNeededHere(name) {
+      const named = namers(name);
+      return (named.length > 0 ? named : placed.filter(({ cell }) => scriptOf(cell))).some(({ sender }) => !sender);
+    },
+    requiredSecrets: (task) =>
+      task.secrets.filter(
+        (name) =>
+          task.kind === "ai" || (task.kind === "shell" && (task.code.includes(name) || namers(name).length === 0)),
+      ),
+  };
 }

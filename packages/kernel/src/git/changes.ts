@@ -42,32 +42,40 @@ export async function uncommittedChanges(project: string, except: string[] = [])
  * line in brackets, so an empty one always means that nothing has changed.
  */
 export async function workingTreeDiff(folder: string, limitBytes = DIFF_LIMIT_BYTES, since = "HEAD"): Promise<string> {
-  const [top, folders] = [gitTopLevel(folder), gitFolders(folder)];
-  if (!top || !folders) return `[No diff: ${folder} is not in a git repository]\n`;
-  const scratch = mkdtempSync(join(tmpdir(), "lanebook-diff-"));
+  const top = gitTopLevel(folder);
+  if (!top || !gitFolders(folder)) return `[No diff: ${folder} is not in a git repository]\n`;
   try {
-    // New files are marked in a copy of the index. Its time tells git which entries it cannot trust.
-    const [index, copy] = [join(folders.own, "index"), join(scratch, "index")];
-    if (existsSync(index)) cpSync(index, copy, { preserveTimestamps: true });
-    const git = new Git({ cwd: top, env: { ...gitEnvironment(), GIT_INDEX_FILE: copy } });
-    await git.read("add", "--intent-to-add", "--all");
-    const base = (await commitOf(git, since)) ?? (await git.read("hash-object", "-t", "tree", "/dev/null"));
-    const plain = ["--no-color", "--no-ext-diff", "--no-textconv", "--src-prefix=a/", "--dst-prefix=b/"];
-    const { code, stdout, stderr } = await git.exit(
-      ["-c", "core.quotePath=false", "diff", ...plain, base, "--"],
-      limitBytes,
-    );
-    const bytes = Buffer.from(stdout);
-    if (bytes.length <= limitBytes) {
-      if (code !== 0) throw explainGitFailure(["diff"], stderr);
-      return stdout;
-    }
-    const shown = bytes.subarray(0, bytes.lastIndexOf("\n", limitBytes) + 1).toString();
-    const total = await git.read("diff", "--shortstat", base, "--");
-    return `${shown}[The diff is cut here. In all:${total}]\n`;
+    return await withIndexCopy(new Git({ cwd: top }), async (git) => {
+      await git.read("add", "--intent-to-add", "--all");
+      const base = (await commitOf(git, since)) ?? (await git.read("hash-object", "-t", "tree", "/dev/null"));
+      const plain = ["--no-color", "--no-ext-diff", "--no-textconv", "--src-prefix=a/", "--dst-prefix=b/"];
+      const { code, stdout, stderr } = await git.exit(
+        ["-c", "core.quotePath=false", "diff", ...plain, base, "--"],
+        limitBytes,
+      );
+      const bytes = Buffer.from(stdout);
+      if (bytes.length <= limitBytes) {
+        if (code !== 0) throw explainGitFailure(["diff"], stderr);
+        return stdout;
+      }
+      const shown = bytes.subarray(0, bytes.lastIndexOf("\n", limitBytes) + 1).toString();
+      const total = await git.read("diff", "--shortstat", base, "--");
+      return `${shown}[The diff is cut here. In all:${total}]\n`;
+    });
   } catch (error) {
     if (error instanceof GitFailure) return `[No diff: ${error.message}]\n`;
     throw error;
+  }
+}
+
+/** Lets `work` stage files without touching what the person has staged. */
+export async function withIndexCopy<Value>(git: Git, work: (git: Git) => Promise<Value>): Promise<Value> {
+  const scratch = mkdtempSync(join(tmpdir(), "lanebook-index-"));
+  try {
+    const [index, copy] = [join(gitFolders(git.place.cwd)?.own ?? scratch, "index"), join(scratch, "index")];
+    // Its time tells git which entries it cannot trust.
+    if (existsSync(index)) cpSync(index, copy, { preserveTimestamps: true });
+    return await work(git.with({ env: { ...gitEnvironment(), GIT_INDEX_FILE: copy } }));
   } finally {
     rmSync(scratch, { recursive: true, force: true });
   }

@@ -1,6 +1,7 @@
 import { type ChildProcess, spawn } from "node:child_process";
 import { once } from "node:events";
-import type { Readable } from "node:stream";
+import type { Readable, Writable } from "node:stream";
+import { pipeline } from "node:stream/promises";
 import { setTimeout } from "node:timers/promises";
 import { spawnGuarded } from "../processes/spawn.ts";
 import { findProgram } from "../project/programs.ts";
@@ -98,6 +99,21 @@ export class Git {
     const [stdout, stderr] = [collect(child.stdout, limit), collect(child.stderr)];
     const code = await this.#closed(child);
     return { code, stdout: stdout(), stderr: stderr() };
+  }
+
+  /** For a command that reads or writes objects in bulk. */
+  async pipe(args: string[], input: Readable, output?: Writable): Promise<void> {
+    const { cwd, signal } = this.place;
+    signal?.throwIfAborted();
+    const child = spawn(this.#program(), args, { cwd, env: this.#env, signal, detached: true });
+    const said = collect(child.stderr);
+    // If git stops reading, its own status says why.
+    pipeline(input, child.stdin).catch(() => {});
+    const [code] = await Promise.all([
+      this.#closed(child),
+      output ? pipeline(child.stdout, output) : child.stdout.resume(),
+    ]);
+    if (code !== 0) throw explainGitFailure(args, said());
   }
 
   /** For a command that changes something, and may run hooks. Returns the end of what it logged. */

@@ -12,8 +12,8 @@ export type Queue = { label: string } | { worker: string };
 
 /** All that Temporal can read of a job. */
 export type Offer = { protocol: number } & (
-  | { type: "attempt"; id: string; publicKey: string }
-  | { type: "release"; checkouts: string[] }
+  | { type: "attempt"; id: string; label: string; publicKey: string }
+  | { type: "release"; checkouts: string }
 );
 
 /** A durable stream of any length, with one writer. */
@@ -68,6 +68,8 @@ export interface Cluster {
   close(): Promise<void>;
 }
 
+export const isClusterError = (error: unknown): error is Error => (error as Error).name === "ClusterError";
+
 /** What `@lanebook/temporal` exports. It holds all that needs Temporal's SDK, and nothing else. */
 export interface Transport {
   protocol: typeof PROTOCOL;
@@ -75,7 +77,7 @@ export interface Transport {
 }
 
 const INSTALL =
-  "In a clone of Lanebook, run `npm run temporal`. For an installed Lanebook, then run `npm install -g ./packages/temporal --install-links`. See docs/remote.md.";
+  "In a clone of Lanebook, run `npm run temporal`. For an installed Lanebook, then run `npm install -g --install-links ./packages/temporal`. See docs/remote.md.";
 
 /** The package is in the clone that this build came from, or installed beside it. */
 function loadTransport(): Transport | undefined {

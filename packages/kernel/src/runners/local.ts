@@ -20,10 +20,6 @@ export function createLocalRunner(place: RunPlace): Runner {
 
   return {
     async run(task, context) {
-      if (task.runsOn !== undefined) {
-        const reason = { code: "temporal-missing", message: "it has runs-on, and there is no way to reach a worker" };
-        return { status: "failed", reason, final: true };
-      }
       if (task.kind === "shell") return runShell(task, context);
       if (task.kind === "ai") {
         claude ??= import("../claude/runner.ts").then(({ createClaudeRunner }) => createClaudeRunner(place));

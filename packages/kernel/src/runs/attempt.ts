@@ -1,5 +1,3 @@
-import { homedir } from "node:os";
-import { resolve } from "node:path";
 import type {
   Answer,
   EventBody,
@@ -18,11 +16,11 @@ import { worktreeFolder } from "../git/worktree-names.ts";
 import { OutputError } from "../logs/files.ts";
 import { type AttemptLog, openLog } from "../logs/log.ts";
 import { storeOutput } from "../logs/outputs.ts";
-import { statOf } from "../project/root.ts";
 import type { AttemptContext, Runner } from "../runners/runner.ts";
 import type { RunSecrets } from "../secrets/secrets.ts";
 import type { Store } from "../store/store.ts";
 import { maskDeep } from "./masking.ts";
+import { folderWithin, unmetNeed } from "./needs.ts";
 import type { RunHost } from "./requests.ts";
 
 /** What an attempt has of its sitting. */
@@ -31,6 +29,7 @@ export interface AttemptPlace {
   header: RunHeader;
   settings: RunSettings;
   secrets: RunSecrets;
+  requiredSecrets(task: Task): string[];
   runner: Runner;
   host: RunHost;
   record(event: EventBody): void;
@@ -38,40 +37,27 @@ export interface AttemptPlace {
   ask(task: Task, question: Question, signal: AbortSignal): Promise<Answer>;
 }
 
-export function folderOf(
-  { store, header }: AttemptPlace,
-  { worktree, cwd = "." }: Pick<Task, "worktree" | "cwd">,
-): string {
+export function folderOf({ store, header }: AttemptPlace, { worktree, cwd }: Pick<Task, "worktree" | "cwd">): string {
   const base = worktree === undefined ? header.project : worktreeFolder(store.home, worktree);
-  return resolve(base, cwd.replace(/^~(?=\/|$)/, homedir));
+  return folderWithin(base, cwd);
 }
 
 /** Runs one task, from the cache if it can. Nothing that it returns, logs or reports holds a secret, but `memory`. */
 export async function runAttempt(place: AttemptPlace, task: Task, abort: AbortController): Promise<Finished> {
   const { secrets } = place;
   const cwd = folderOf(place, task);
-  if (!statOf(cwd)?.isDirectory()) {
-    return {
-      status: "failed",
-      reason: { code: "missing-folder", message: secrets.mask(`its folder ${cwd} does not exist`) },
-    };
-  }
   // A sub-pipeline that was found only as the run went may declare more.
   if (task.secrets.length > 0) secrets.add(task.secrets);
-  const missing = secrets.missing().filter((name) => task.secrets.includes(name));
-  if (missing.length > 0) {
-    return {
-      status: "failed",
-      final: true,
-      reason: { code: "missing-secret", message: `the secret ${missing.join(", ")} has no value` },
-    };
-  }
+  const unmet = task.runsOn === undefined && unmetNeed(cwd, secrets, place.requiredSecrets(task));
+  if (unmet) return unmet;
+  let earlierUsd = 0;
   let costUsd = 0;
   const emit = (progress: Progress): void => {
     place.record({ type: "attempt-progressed", key: task.key, progress: maskDeep(progress, secrets) });
+    if (progress.type === "reattached") earlierUsd = progress.spentUsd;
     if (progress.type !== "usage") return;
     costUsd = progress.usage.costUsd;
-    place.signal({ type: "spent", stamp: task.stamp, usd: costUsd + (progress.usage.guessedUsd ?? 0) });
+    place.signal({ type: "spent", stamp: task.stamp, usd: costUsd + (progress.usage.guessedUsd ?? 0) - earlierUsd });
   };
   const work = (): Promise<Finished> => execute(place, task, cwd, abort, emit);
   if (!task.cache) return work();
@@ -121,7 +107,7 @@ async function execute(
 }
 
 function masked({ store, secrets }: AttemptPlace, task: Task, outcome: Outcome, log: AttemptLog): Finished {
-  const { output: answer, exports: exported = {}, reason, note, ...rest } = outcome;
+  const { output: answer, exports: exported = {}, reason, note, maskedOutput, ...rest } = outcome;
   const entries = Object.entries(exported);
   for (const [name, value] of entries) if (value !== null) secrets.noticeExport(name, value);
   const hidden = new Map(
@@ -132,13 +118,15 @@ function masked({ store, secrets }: AttemptPlace, task: Task, outcome: Outcome, 
   );
 
   // What a model says never turns back into a secret, so only a script's output has a true text.
-  const { output, unmasked } =
+  const { output, unmasked: unmaskedHere } =
     task.kind === "shell"
       ? log.output()
       : {
           output: answer && { ...storeOutput(store.home, task.stamp, secrets.mask(answer.text)), json: answer.json },
           unmasked: undefined,
         };
+  if (output && maskedOutput) output.masked = true;
+  const unmasked = maskedOutput ? maskedOutput.trueText : unmaskedHere;
   const memory: Memory = { output: unmasked, exports: Object.fromEntries(hidden) };
   return {
     ...rest,

@@ -11,9 +11,10 @@ import type {
   RunSettings,
   RunState,
   Setup,
+  Task,
 } from "@lanebook/engine";
 import { checkFiles, errorAt, hasErrors, missingPrograms, problemIn, type Reached } from "../checks/pipelines.ts";
-import { firstRemoteCell, misplacedCells, placeCells } from "../checks/remote.ts";
+import { firstRemoteCell, misplacedCells, placeCells, secretNeeds } from "../checks/remote.ts";
 import { checkSettings } from "../checks/settings.ts";
 import { checkWorkingTree } from "../checks/working-tree.ts";
 import { refusal } from "../project/refusal.ts";
@@ -42,6 +43,7 @@ export interface Checked {
   files: PipelineFiles;
   setup: Omit<Setup, "canAsk">;
   secrets: RunSecrets;
+  requiredSecrets(task: Task): string[];
   warnings: Problem[];
   plan(): Plan;
   before?: RunState;
@@ -71,7 +73,9 @@ export async function checkSitting(store: Store, request: Request): Promise<Omit
     header.project,
     reached.flatMap(({ file: { pipeline } }) => pipeline.frontmatter.secrets.map(({ name }) => name)),
   );
-  if (!cancelled) problems.push(...missingPrograms(reached, header.project), ...missingSecrets(reached, secrets));
+  const { isNeededHere, requiredSecrets } = secretNeeds(placed);
+  const lacking = secrets.missing().filter(isNeededHere);
+  if (!cancelled) problems.push(...missingPrograms(reached, header.project), ...missingSecrets(reached, lacking));
   problems.push(...secretsGiven(request.settings, secrets));
   const replayed = settings.replay === undefined ? undefined : answersOf(store, header, settings);
   if (replayed && "problems" in replayed) problems.push(...replayed.problems);
@@ -100,14 +104,18 @@ export async function checkSitting(store: Store, request: Request): Promise<Omit
   if (!before && !request.takeChanges)
     problems.push(...(await checkWorkingTree(header.project, reached, settings, plan)));
   const remote = cancelled ? undefined : firstRemoteCell(placed, settings, plan);
-  if (remote) problems.push(...(await (await import("../remote/check.ts")).checkRemote(remote)));
+  if (remote) {
+    const { checkRemote } = await import("../remote/check.ts");
+    const kind = before ? "resume" : only || from !== undefined || stale ? "partial" : "whole";
+    problems.push(...(await checkRemote(remote, { project: header.project, reached, kind })));
+  }
   return hasErrors(problems)
     ? { problems }
-    : { header, files, setup, secrets, warnings: problems, plan, before, cancelled };
+    : { header, files, setup, secrets, requiredSecrets, warnings: problems, plan, before, cancelled };
 }
 
-function missingSecrets(reached: Reached[], secrets: RunSecrets): Problem[] {
-  const missing = new Set(secrets.missing());
+function missingSecrets(reached: Reached[], names: string[]): Problem[] {
+  const missing = new Set(names);
   return reached.flatMap(({ file }) =>
     file.pipeline.frontmatter.secrets
       .filter(({ name }) => missing.delete(name))

@@ -11,8 +11,7 @@ import type {
   Step,
   Task,
 } from "@lanebook/engine";
-import { createLocalRunner } from "../runners/local.ts";
-import type { Runner } from "../runners/runner.ts";
+import { createRoutingRunner, type RoutingRunner } from "../runners/routing.ts";
 import type { Store } from "../store/store.ts";
 import { type AttemptPlace, folderOf, runAttempt } from "./attempt.ts";
 import { maskDeep } from "./masking.ts";
@@ -32,7 +31,7 @@ export class Sitting {
   readonly #checked: Checked;
   readonly #host: RunHost;
   readonly #scheduler: Scheduler;
-  readonly #runner: Runner;
+  readonly #runner: RoutingRunner;
   readonly #attempts = new Map<Stamp, { abort: AbortController; ended: Promise<void> }>();
   readonly #timers = new Map<number, NodeJS.Timeout>();
   /** The questions of running cells, as opposed to the scheduler's approvals. */
@@ -53,7 +52,15 @@ export class Sitting {
     this.#state = before;
     this.#unstored = [];
     this.#scheduler = new Scheduler({ ...setup, canAsk: host.canAsk }, worldOf(store.home, files));
-    this.#runner = createLocalRunner({ run: header.id, project: header.project, home: store.home, secrets });
+    this.#runner = createRoutingRunner({
+      run: header.id,
+      project: header.project,
+      home: store.home,
+      secrets,
+      requiredSecrets: checked.requiredSecrets,
+      attemptsOf: (key) => this.state.instances.get(key)?.attempts ?? [],
+      record: (event) => this.#guarded(() => this.#record([event])),
+    });
     for (const { exports = {} } of setup.memories?.values() ?? []) {
       for (const [name, value] of Object.entries(exports)) secrets.noticeExport(name, value);
     }
@@ -62,6 +69,7 @@ export class Sitting {
     // The host hears nothing until `start` has returned, so that it has the run in hand by then.
     const opened = this.#append(opening);
     const inbox = setInterval(() => this.#guarded(() => this.#readInbox()), INBOX_POLL_MS);
+    if (cancelled) this.#runner.stopStrays().catch((error: Error) => this.#end(error));
     this.#busy = true;
     this.#signals.push({ type: "start", cancelled });
     queueMicrotask(() =>
@@ -193,6 +201,7 @@ export class Sitting {
           (finished) => {
             this.#attempts.delete(task.stamp);
             this.#signal({ type: "finished", stamp: task.stamp, finished });
+            this.#runner.settled(task);
           },
           (error: Error) => this.#end(error),
         );
@@ -216,12 +225,13 @@ export class Sitting {
   }
 
   #place(): AttemptPlace {
-    const { header, secrets, setup } = this.#checked;
+    const { header, secrets, setup, requiredSecrets } = this.#checked;
     return {
       store: this.#store,
       header,
       settings: setup.settings,
       secrets,
+      requiredSecrets,
       runner: this.#runner,
       host: this.#host,
       record: (event) => this.#over || this.#guarded(() => this.#record([event])),
@@ -251,6 +261,8 @@ export class Sitting {
     for (const timer of this.#timers.values()) clearTimeout(timer);
     for (const { abort } of this.#attempts.values()) abort.abort();
     await Promise.all([...this.#attempts.values()].map(({ ended }) => ended));
+    if (this.#checked.before && !(end instanceof Error) && end.status !== "waiting") await this.#runner.stopStrays();
+    await this.#runner.disconnect();
     const keeps = this.#host.keepBackground && !(end instanceof Error) && end.status !== "cancelled";
     const leftovers = keeps ? [] : ((await this.#runner.close?.()) ?? []);
     if (end instanceof Error) {

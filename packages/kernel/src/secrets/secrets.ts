@@ -8,6 +8,11 @@ import { maskBytes, spellingsOf } from "./masking.ts";
 export interface RunSecrets extends Secrets {
   /** Declares more secrets, such as a sub-pipeline's. */
   add(names: string[]): void;
+  names(): string[];
+  /** Masks a value that another machine knows to be a secret. */
+  hide(secret: string): void;
+  /** What of these texts would be masked, for another machine that gets them. */
+  foundIn(texts: string[]): string[];
   /** The declared names that have no value, or an empty one. */
   missing(): string[];
   /** Every byte sequence to mask. It grows during a run. */
@@ -56,6 +61,9 @@ export function createSecrets(project: string, names: string[], source: NodeJS.P
   add(names);
   return {
     add,
+    hide,
+    names: () => [...values.keys()],
+    foundIn: (texts) => [...spellings].filter((spelling) => texts.some((text) => text.includes(spelling))),
     stream() {
       let rest: Buffer = Buffer.alloc(0);
       const pass = (text: string, more: boolean) => {

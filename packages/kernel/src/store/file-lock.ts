@@ -70,7 +70,7 @@ export async function withFileLock<Outcome>(
   }
 }
 
-function unlessAborted(awaited: Promise<unknown>, signal: AbortSignal | undefined): Promise<unknown> {
+export function unlessAborted(awaited: Promise<unknown>, signal: AbortSignal | undefined): Promise<unknown> {
   return new Promise((resolve, reject) => {
     signal?.throwIfAborted();
     const abort = (): void => reject(signal?.reason);

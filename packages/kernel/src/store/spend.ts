@@ -26,6 +26,11 @@ export function trackSpend(database: Database, run: RunState, event: RunEvent): 
     const { key, at } = event;
     const counted = database.get<Counted>("SELECT * FROM counted WHERE run = ? AND key = ?", run.id, key);
     count(database, run, counted ?? { key, day: dayOf(at), usage: null }, event.progress.usage);
+  } else if (event.type === "attempt-progressed" && event.progress.type === "reattached") {
+    // What it had spent is in the totals already, and its next report replaces that.
+    const { usage, startedAt = event.at } = run.instances.get(event.key)?.attempts.at(-1) ?? {};
+    const row = [run.id, event.key, dayOf(startedAt), JSON.stringify(usage)];
+    if (usage) database.run("INSERT OR REPLACE INTO counted VALUES (?, ?, ?, ?)", ...row);
   } else if (event.type === "cell-ended" && event.result?.cached) {
     addToCell(database, run, event.key, dayOf(event.at), { savedUsd: event.result.cached.savedUsd, hits: 1 });
   } else if (event.type === "run-ended") {
