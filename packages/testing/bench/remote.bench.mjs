@@ -24,7 +24,10 @@ export default async function measure({ folder, rounds = 3, chosen }) {
   };
   const workers = [["one", "both"], ["both"]].map((labels, number) => {
     const flags = [...labels.flatMap((label) => ["--label", label]), "--concurrency", `${SLOTS}`];
-    return spawn(process.execPath, [BIN, "worker", ...flags], { ...place(`worker-${number}`), stdio: ["ignore", "pipe", "inherit"] });
+    return spawn(process.execPath, [BIN, "worker", ...flags], {
+      ...place(`worker-${number}`),
+      stdio: ["ignore", "pipe", "inherit"],
+    });
   });
   try {
     await Promise.all(workers.map((worker) => once(worker.stdout, "data").then(() => worker.stdout.resume())));
@@ -60,8 +63,22 @@ export default async function measure({ folder, rounds = 3, chosen }) {
     if (chosen("throughput")) {
       const { one, both } = await time("one", "both");
       printTable([
-        [`${WAITING_CELLS} cells that wait ${WAIT_SECONDS} s, ${SLOTS} a worker`, "One worker, s", "Two, s", "Gain", "Target", ""],
-        ["Whole run", (one / 1000).toFixed(1), (both / 1000).toFixed(1), (one / both).toFixed(2), "≥ 1.8", one / both >= 1.8 ? "met" : "missed"],
+        [
+          `${WAITING_CELLS} cells that wait ${WAIT_SECONDS} s, ${SLOTS} a worker`,
+          "One worker, s",
+          "Two, s",
+          "Gain",
+          "Target",
+          "",
+        ],
+        [
+          "Whole run",
+          (one / 1000).toFixed(1),
+          (both / 1000).toFixed(1),
+          (one / both).toFixed(2),
+          "≥ 1.8",
+          one / both >= 1.8 ? "met" : "missed",
+        ],
       ]);
     }
   } finally {

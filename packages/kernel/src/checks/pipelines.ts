@@ -5,6 +5,7 @@ import { findProgram } from "../project/programs.ts";
 import { findProject } from "../project/root.ts";
 import type { Problem } from "../runs/requests.ts";
 import { PipelineFiles } from "../runs/world.ts";
+import { misplacedCells, placeCells } from "./remote.ts";
 
 /** A pipeline that a run will read, and the `pipeline` cells that lead to it. */
 export interface Reached {
@@ -93,6 +94,8 @@ export async function checkFiles(
     }
   };
   visit(top, [], [top.path], topValues);
+  for (const { file, cell, option, message, fix } of misplacedCells(placeCells(reached)))
+    problems.push(errorAt(file, spanOfOption(cell, option), "not-remote", message, fix));
 
   if (mayUseAgents) files.findAgent = (await import("../agents/find.ts")).findAgent;
   for (const { file, cell, name } of agents) {

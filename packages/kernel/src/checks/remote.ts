@@ -1,7 +1,7 @@
 import type { Cell } from "@lanebook/document";
 import { type PipelineFile, type Plan, type RunSettings, staysHome, type Task } from "@lanebook/engine";
 import type { Problem } from "../runs/requests.ts";
-import { errorAt, type Reached, spanOfOption } from "./pipelines.ts";
+import type { Reached } from "./pipelines.ts";
 
 /** A cell that does work, and where. */
 export interface Placed {
@@ -34,14 +34,15 @@ export function placeCells(reached: Reached[]): Placed[] {
   );
 }
 
+type Misplaced = Pick<Placed, "file" | "cell"> & Pick<Problem, "message" | "fix"> & { option: string };
+
 /** What cannot be right on a worker, whatever the machines. */
-export function misplacedCells(placed: Placed[]): Problem[] {
+export function misplacedCells(placed: Placed[]): Misplaced[] {
   const byAddress = new Map(placed.map((place) => [place.address, place]));
   const label = ({ sender }: Placed): string | undefined => sender && (sender.options["runs-on"] ?? "?");
   return placed.flatMap((place) => {
     const { file, cell, sender, address } = place;
-    const refuse = (option: string, message: string, fix: string): Problem =>
-      errorAt(file, spanOfOption(cell, option), "not-remote", message, fix);
+    const refuse = (option: string, message: string, fix: string): Misplaced => ({ file, cell, option, message, fix });
     const { background, interactive, continue: earlier, action } = cell.options;
     if (staysHome(cell) && cell.syntax.attributes.some(({ name }) => name === "runs-on")) {
       const message = `${cell.id} cannot ${action} on a worker, which has none of your branches and tags`;

@@ -1,4 +1,5 @@
 import { formatCount } from "@lanebook/engine";
+import { generatedFrom } from "../agents/generated.ts";
 import { errorAt, type Reached, spanOfOption } from "../checks/pipelines.ts";
 import type { Placed } from "../checks/remote.ts";
 import { uncommittedChanges } from "../git/changes.ts";
@@ -42,7 +43,7 @@ async function checkCode(id: string, { project, reached, kind }: Start): Promise
         : "Push the project to a remote that the worker can reach.";
     return [{ code: error.code, message: `${preface} ${error.message}`, fix }];
   }
-  const documents = reached.map(({ file }) => file.path);
+  const documents = reached.flatMap(({ file: { path } }) => [path, ...generatedFrom(project, path)]);
   const changes =
     kind === "whole" ? (await uncommittedChanges(project, documents)).filter((path) => path !== ".env") : [];
   if (changes.length === 0) return [];

@@ -121,6 +121,7 @@ export class RemoteRunner implements Runner {
     }
 
     if (ending.type === "asking") {
+      this.#strays.set(task.key, ticket);
       const message = "it is waiting on its worker for an answer; resume the run in a terminal or the notebook";
       return { status: "parked", reason: { code: "needs-answer", message } };
     }

@@ -43,7 +43,8 @@ export function createRoutingRunner(place: RemotePlace): RoutingRunner {
     },
     settled: (task) => void remote?.settled(task),
     async stopStrays() {
-      if (existsSync(remoteFolder(place))) await (stopping ??= load().then((runner) => runner.stopStrays()));
+      if (!existsSync(remoteFolder(place))) return;
+      await (stopping = Promise.all([load(), stopping]).then(([runner]) => runner.stopStrays()));
     },
     disconnect: async () => remote?.disconnect(),
   };

@@ -14,7 +14,7 @@ import type {
   Task,
 } from "@lanebook/engine";
 import { checkFiles, errorAt, hasErrors, missingPrograms, problemIn, type Reached } from "../checks/pipelines.ts";
-import { firstRemoteCell, misplacedCells, placeCells, secretNeeds } from "../checks/remote.ts";
+import { firstRemoteCell, placeCells, secretNeeds } from "../checks/remote.ts";
 import { checkSettings } from "../checks/settings.ts";
 import { checkWorkingTree } from "../checks/working-tree.ts";
 import { refusal } from "../project/refusal.ts";
@@ -65,7 +65,6 @@ export async function checkSitting(store: Store, request: Request): Promise<Omit
   const { problems, reached } = await checkFiles(files, file, values);
   const placed = placeCells(reached);
   problems.push(
-    ...misplacedCells(placed),
     ...diagnostics.map((diagnostic) => problemIn(file, diagnostic)),
     ...checkSettings(file, reached, settings),
   );

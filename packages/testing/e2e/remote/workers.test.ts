@@ -207,7 +207,7 @@ describe.skipIf(!hasTemporal)("with two workers", () => {
     expect([cells.deploy.output, cells.back.output]).toEqual(["*** ***", "*** *** ***\n9"]);
     expect(cells.check.output).toMatch(new RegExp(`^\\*{3}\\s+${DEPLOY_KEY.length + 13}$`));
     const histories = await until(async () => {
-      const found = await fleet.histories(report.id);
+      const found = await fleet.histories(report.run);
       return found.size >= 6 && [...found.values()];
     });
     const stored = filesUnder(project.store).map((file) => readFileSync(file));
@@ -255,7 +255,10 @@ describe.skipIf(!hasTemporal)("with two workers", () => {
     finished.release();
 
     const resumed = project.start(["resume", "last"]);
-    await resumed.waitFor(/(reattached[^]*){3}/);
+    await until(
+      () => resumed.text().match(/reattached/g)?.length === 3,
+      () => resumed.text(),
+    );
     going.release();
     thinking.release();
     expect((await resumed.done).status).toBe(0);
@@ -268,29 +271,31 @@ describe.skipIf(!hasTemporal)("with two workers", () => {
     ]);
     expect(report.costUsd).toBeCloseTo(2 * half, 8);
     expect(report.costIncomplete).toBeFalsy();
-    expect((await project.lanebook("cost", "--json")).json.total).toMatchObject({ usd: expect.closeTo(2 * half, 8) });
+    expect((await project.lanebook("cost", "--json")).json).toMatchObject({
+      costUsd: expect.closeTo(2 * half, 8),
+      incomplete: false,
+    });
   });
 
   test("after kill -9 of the kernel, a cancel or an edit stops the cell before anything else runs", async () => {
     for (const command of ["cancel", "resume"]) {
       const project = remoteProject();
       const gate = project.gate("work");
-      const check = () => `if kill -0 ${gate.pids[0]} 2>/dev/null; then echo alive; else echo gone; fi`;
+      const look = `ps -o stat= -p "$(cat ${project.root}/pid)" | grep -v Z || echo gone`;
       project.write(
         "p.md",
         pipeline(
           shell("work runs-on=pool", `echo $$ > ${project.root}/pid\n${gate.script}`),
-          shell("tidy on=always", `! kill -0 $(cat ../pid)`),
+          shell("tidy on=always", look),
         ),
       );
       const run = project.start(["run", "p.md"]);
       await gate.reached();
       await run.kill("SIGKILL");
       expect(isAlive(gate.pids[0])).toBe(true);
-      project.write("p.md", shell("work runs-on=pool", check()));
+      project.write("p.md", shell("work runs-on=pool", look));
       const { cells } = await project.report(command, "last");
-      if (command === "cancel") expect(cells.tidy.status).toBe("succeeded");
-      else expect(cells.work.output).toBe("gone");
+      expect(cells[command === "cancel" ? "tidy" : "work"].output).toBe("gone");
     }
   });
 
