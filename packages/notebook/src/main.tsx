@@ -1,6 +1,7 @@
 import "./ui/base.css";
 import { createRoot } from "react-dom/client";
 import { App } from "./app/App.tsx";
+import { takeThemeFromAddress } from "./app/preferences.ts";
 import { documentPathAt } from "./app/router.ts";
 import { codeEditing } from "./code/load.ts";
 import { listenForFaults } from "./faults/reporting.ts";
@@ -9,6 +10,7 @@ import { keepInstallOffer } from "./settings/install.ts";
 
 listenForFaults();
 keepInstallOffer();
+takeThemeFromAddress();
 
 const path = documentPathAt(location.pathname);
 if (path) void openFile(path);

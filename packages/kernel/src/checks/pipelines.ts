@@ -180,24 +180,15 @@ export async function checkNamedFiles(path: string, source: string): Promise<Dia
   const { problems, reached } = await checkWithoutInputs(path, source);
   const parsed = new Set(reached[0]?.file.pipeline.diagnostics.map(({ span }) => span));
   const blamed = new Set<Cell>();
-  return problems
-    .flatMap(({ at, ...problem }) => {
-      if (!at) return [];
-      if (at.path === reached[0]?.file.path) return parsed.has(at.span) ? [] : [{ ...problem, span: at.span }];
-      const caller = reached.find(({ file }) => file.path === at.path)?.within[0];
-      if (!caller || problem.severity !== "error" || blamed.has(caller)) return [];
-      blamed.add(caller);
-      const place = `${relative(dirname(path), at.path)}:${positionAt(at.source, at.span.start).line}`;
-      return [{ ...problem, message: `${place}: ${problem.message}`, span: spanOfOption(caller, "src") }];
-    })
-    .map((finding) => ({ ...finding, message: asSentence(finding.message) }));
-}
-
-/** As the parser's messages are. One that starts with a name keeps its case. */
-function asSentence(message: string): string {
-  return message
-    .replace(/^(there|a) /, (word) => word.charAt(0).toUpperCase() + word.slice(1))
-    .replace(/(?<![.?])$/, ".");
+  return problems.flatMap(({ at, ...problem }) => {
+    if (!at) return [];
+    if (at.path === reached[0]?.file.path) return parsed.has(at.span) ? [] : [{ ...problem, span: at.span }];
+    const caller = reached.find(({ file }) => file.path === at.path)?.within[0];
+    if (!caller || problem.severity !== "error" || blamed.has(caller)) return [];
+    blamed.add(caller);
+    const place = `${relative(dirname(path), at.path)}:${positionAt(at.source, at.span.start).line}`;
+    return [{ ...problem, message: `${place}: ${problem.message}`, span: spanOfOption(caller, "src") }];
+  });
 }
 
 async function checkWithoutInputs(path: string, source?: string): Promise<{ problems: Problem[]; reached: Reached[] }> {

@@ -24,6 +24,18 @@ matchMedia(`(width < ${NARROW}px)`).addEventListener("change", ({ matches }) => 
   if (matches && usePreferences.getState().panel) usePreferences.setState({ sidebar: false });
 });
 
+/** The browser keeps preferences by port, so the theme travels to another project's kernel in the address. */
+export function withTheme(url: string): string {
+  return `${url}#theme=${usePreferences.getState().theme}`;
+}
+
+export function takeThemeFromAddress(): void {
+  const theme = /^#theme=(system|light|dark)$/.exec(location.hash)?.[1];
+  if (!theme) return;
+  usePreferences.setState({ theme: theme as Theme });
+  history.replaceState(null, "", location.pathname);
+}
+
 export function togglePreference(name: "sidebar" | "panel"): void {
   usePreferences.setState((state) => {
     // A narrow window has room beside the document for one of the two.

@@ -30,7 +30,7 @@ export function editorBasics(
     EditorState.lineSeparator.of("\n"),
     EditorView.clipboardInputFilter.of(toLf),
     EditorView.lineWrapping,
-    EditorView.contentAttributes.of({ "aria-label": label }),
+    EditorView.contentAttributes.of({ "aria-label": label, tabindex: "0" }),
     EditorView.updateListener.of((update) => {
       if (update.docChanged && !update.transactions.some((each) => each.annotation(fromDocument))) onEdit(update);
     }),

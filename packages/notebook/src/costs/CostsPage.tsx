@@ -72,7 +72,7 @@ function Dashboard({ spend }: { spend: Awaited<ReturnType<typeof readSpend>> }):
   const saving = (row: { savedUsd: number }): string | false => row.savedUsd > 0 && `saved ${formatCost(row.savedUsd)}`;
   return (
     <>
-      <dl className="cost-totals">
+      <div className="cost-totals">
         <Total name="Total" value={amount(spend)}>
           {incomplete ? "A price is unknown, or a cell was cut short" : `on ${formatCount(days.length, "day")}`}
         </Total>
@@ -85,7 +85,7 @@ function Dashboard({ spend }: { spend: Awaited<ReturnType<typeof readSpend>> }):
         <Total name="Tokens" value={compact(tokens("inputTokens") + tokens("outputTokens"))}>
           {compact(tokens("inputTokens"))} in, {compact(tokens("outputTokens"))} out
         </Total>
-      </dl>
+      </div>
       <div className="section-heading">
         <h2>{periods.some(isMonth) ? "By month" : "By day"}</h2>
       </div>
@@ -128,9 +128,9 @@ const compact = (count: number): string => count.toLocaleString("en", { notation
 function Total({ name, value, children }: { name: string; value: string; children: ReactNode }): ReactNode {
   return (
     <div role="group" aria-label={name}>
-      <dt className="muted">{name}</dt>
-      <dd className="cost-total">{value}</dd>
-      <dd className="muted">{children}</dd>
+      <div className="muted">{name}</div>
+      <div className="cost-total">{value}</div>
+      <div className="muted">{children}</div>
     </div>
   );
 }

@@ -1,8 +1,16 @@
+import type { Diagnostic } from "@lanebook/document";
 import { api, onResync, refresher, subscribe, unwrap } from "../api/index.ts";
+import { sentence } from "../runs/wording.ts";
 import { namesFiles } from "./findings.ts";
 import type { OpenDocument } from "./store.ts";
 
 const PAUSE_MS = 500;
+
+/** As the parser's messages are. */
+const asSentence = (finding: Diagnostic): Diagnostic => ({
+  ...finding,
+  message: sentence(finding.message).replace(/(?<![.?])$/, "."),
+});
 
 /** Has the kernel look for the agents, pipelines and programs that `doc` names. Returns the function that stops it. */
 export function keepChecked(doc: OpenDocument): () => void {
@@ -11,7 +19,7 @@ export function keepChecked(doc: OpenDocument): () => void {
     const findings = namesFiles(pipeline)
       ? await unwrap(api.pipeline.check.$post({ json: { file: path, source } }))
       : [];
-    if (doc.getState().source === source) doc.setFindings(findings);
+    if (doc.getState().source === source) doc.setFindings(findings.map(asSentence));
   });
   let timer: ReturnType<typeof setTimeout> | undefined;
   function checkSoon(): void {
@@ -22,6 +30,7 @@ export function keepChecked(doc: OpenDocument): () => void {
     doc.subscribe((now, before) => (now.source !== before.source || now.path !== before.path) && checkSoon()),
     subscribe("pipelines-changed", checkSoon),
     subscribe("files-changed", checkSoon),
+    subscribe("agents-changed", checkSoon),
     onResync(checkSoon),
   ];
   addEventListener("focus", check);

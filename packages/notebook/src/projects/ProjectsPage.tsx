@@ -5,6 +5,7 @@ import { type ReactNode, useEffect, useId, useState } from "react";
 import { toast } from "sonner";
 import { api, unwrap } from "../api/index.ts";
 import { useAnswer } from "../api/useAnswer.ts";
+import { withTheme } from "../app/preferences.ts";
 import { navigate } from "../app/router.ts";
 import { flush } from "../files/index.ts";
 import { Button, IconButton } from "../ui/Button.tsx";
@@ -18,7 +19,7 @@ const complain = (error: Error): unknown => toast.error(error.message);
 /** Each project has a kernel at an address of its own, so this leaves the page. */
 async function openProject(path: string): Promise<void> {
   const [{ url }] = await Promise.all([unwrap(api.projects.open.$post({ json: { path } })), flush()]);
-  location.assign(url);
+  location.assign(withTheme(url));
 }
 
 export default function ProjectsPage(): ReactNode {

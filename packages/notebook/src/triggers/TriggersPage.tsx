@@ -1,9 +1,10 @@
 import "./triggers.css";
 import type { TriggerStanding } from "@lanebook/kernel/server";
 import { Copy, Zap } from "lucide-react";
-import { type ReactNode, useCallback, useEffect, useState } from "react";
+import type { ReactNode } from "react";
 import { toast } from "sonner";
-import { api, onResync, subscribe, unwrap } from "../api/index.ts";
+import { api, unwrap } from "../api/index.ts";
+import { useAnswer } from "../api/useAnswer.ts";
 import { Link } from "../app/Link.tsx";
 import { documentUrl } from "../app/router.ts";
 import { runUrl } from "../history/urls.ts";
@@ -12,25 +13,12 @@ import { Button } from "../ui/Button.tsx";
 import { EmptyState } from "../ui/EmptyState.tsx";
 import { Spinner } from "../ui/Spinner.tsx";
 
-interface Listing {
-  triggers: TriggerStanding[];
-  webhookOrigin?: string;
-}
+const ask = () => unwrap(api.triggers.$get());
 
 const STATES = { off: "Off", on: "On", changed: "Paused: the pipeline has changed" };
 
 export default function TriggersPage(): ReactNode {
-  const [listing, setListing] = useState<Listing | Error>();
-  const load = useCallback(() => void unwrap(api.triggers.$get()).then(setListing, setListing), []);
-  useEffect(() => {
-    load();
-    const stops = [onResync(load), subscribe("pipelines-changed", load), subscribe("holdings", load)];
-    addEventListener("focus", load);
-    return () => {
-      for (const stop of stops) stop();
-      removeEventListener("focus", load);
-    };
-  }, [load]);
+  const [listing, load] = useAnswer(ask, "pipelines-changed", "holdings");
 
   if (!listing) return <Spinner />;
   if (listing instanceof Error) return <EmptyState title="Cannot list the triggers">{listing.message}</EmptyState>;

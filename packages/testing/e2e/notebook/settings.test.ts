@@ -30,10 +30,13 @@ test("another project has its own files, and a run in the one that was left carr
   await page.getByRole("alert").filter({ hasText: "There is no folder" }).waitFor();
   await page.getByLabel("Folder").fill("../oth");
   await page.locator('option[value="../other one/"]').waitFor({ state: "attached" });
+  await button("Theme").click();
+  await page.getByRole("menuitem", { name: "Dark" }).click();
   await choose(page, "Folder", "'../other one' ");
   await page.getByRole("main").getByRole("link", { name: "second.md" }).click();
   await button("Run all").click();
   await shows("where", join(project.root, "other one"));
+  expect(await page.locator("html").getAttribute("data-theme")).toBe("dark");
   const readFirst = async () => (await fetch("/api/files/read?path=../project/first.md")).status;
   expect(await page.evaluate(readFirst)).toBe(403);
 

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import type { Browser, BrowserContext, BrowserContextOptions, Locator, Page } from "playwright-core";
 import { afterAll, expect, onTestFinished } from "vitest";
 import type { Project } from "../project.ts";
+import { expectAccessible } from "./accessibility.ts";
 import { launchChromium } from "./chromium.ts";
 import { startKernel, type TestKernel } from "./kernel.ts";
 
@@ -28,7 +29,7 @@ export interface Notebook {
   shows(id: string, text: string | RegExp): Promise<void>;
   /** The one button with exactly that name, in the page or in one cell. */
   button(name: string, cellId?: string): Locator;
-  /** With `SCREENSHOTS=FOLDER`, saves the page in both themes at two widths. Otherwise it does nothing. */
+  /** With `SCREENSHOTS=FOLDER`, saves the page in both themes at two widths. With `AXE=1`, has axe check it. */
   screenshot(name: string): Promise<void>;
 }
 
@@ -80,6 +81,7 @@ function collectProblems(context: BrowserContext): string[] {
 }
 
 async function screenshot(page: Page, name: string): Promise<void> {
+  if (process.env.AXE) await expectAccessible(page, name);
   const folder = process.env.SCREENSHOTS;
   if (!folder) return;
   mkdirSync(folder, { recursive: true });
