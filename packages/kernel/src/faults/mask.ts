@@ -3,22 +3,23 @@ import { homedir } from "node:os";
 import { credentialsIn } from "../secrets/credentials.ts";
 import { maskBytes, spellingsOf } from "../secrets/masking.ts";
 import { readDotEnv, secretsSeen } from "../secrets/secrets.ts";
+import { maskByShape, namedCredentialsIn } from "../secrets/written.ts";
 
 /** A shorter value in `.env` is a port or a switch, unless its name says otherwise. */
 const SHORTEST_FROM_DOTENV = 8;
 
 /** Each kernel's token and every webhook's secret have this shape, so those of other processes are masked too. */
 const OUR_SECRETS = /[\da-f]{48,}/g;
-const PRIVATE_KEY = /-----BEGIN [A-Z ]*PRIVATE KEY.*?(-----END [A-Z ]*-----|$)/gs;
-const SCHEME = /\b(Bearer|Basic) +[\w.~+/=-]{8,}/gi;
-/** `name=value`, `"name": "value"` and `--name value`. The value is only looked at, since it may hold the next name. */
-const NAMED_VALUE =
-  /(?<![\w-])(?:([\w-]{1,64})\\?["']? ?[:=] ?|--([\w-]{1,64}) )(?=\\?"([^"\\\n]{1,999})|'([^'\n]{1,999})|([^\s,;&"']{1,999}))/g;
 
 /** Makes a fault's text fit to be kept and shown to others. */
 export function maskFault(text: string, project?: string): string {
-  const shaped = text.replace(PRIVATE_KEY, "***").replace(OUR_SECRETS, "***").replace(SCHEME, "$1 ***");
-  const secrets = new Set([...secretsSeen, ...secretsAround(project), ...credentialsWrittenIn(shaped)]);
+  const shaped = maskByShape(text).replace(OUR_SECRETS, "***");
+  const secrets = new Set([
+    ...secretsSeen,
+    ...secretsAround(project),
+    ...namedCredentialsIn(shaped),
+    ...credentialsIn("", shaped),
+  ]);
   const patterns = [...secrets].flatMap(spellingsOf).map((spelling) => Buffer.from(spelling));
   return withoutHome(maskBytes(Buffer.from(shaped), patterns, { more: false }).bytes.toString());
 }
@@ -29,13 +30,6 @@ function secretsAround(project: string | undefined): string[] {
     ...[dotEnv, process.env].flatMap(Object.entries).flatMap(([name, value]) => credentialsIn(name, value ?? "")),
     ...Object.values(dotEnv).filter((value = "") => value.length >= SHORTEST_FROM_DOTENV),
   ].filter((secret) => secret !== undefined);
-}
-
-function credentialsWrittenIn(text: string): string[] {
-  const named = [...text.matchAll(NAMED_VALUE)].flatMap(([, name, flag = "", double, single, bare = ""]) =>
-    credentialsIn((name ?? flag).replaceAll("-", "_"), double ?? single ?? bare),
-  );
-  return [...named, ...credentialsIn("", text)];
 }
 
 function withoutHome(text: string): string {

@@ -2,13 +2,13 @@ import { stripVTControlCharacters } from "node:util";
 import type { Pipeline } from "@lanebook/document";
 import type { RunState } from "@lanebook/engine";
 import { credentialsIn } from "../secrets/credentials.ts";
-import { createSecrets } from "../secrets/secrets.ts";
+import { createSecrets, readDotEnv } from "../secrets/secrets.ts";
+import { maskByShape, namedCredentialsIn } from "../secrets/written.ts";
 
 export type Redact = (text: string) => string;
 
 /** `NAME=value` with a literal value, as in a script or on a cell's opening line. */
 const ASSIGNMENT = /\b([A-Za-z_]\w{0,99})=(?:"([^"$`\n]+)"|'([^'\n]+)'|([^\s"'$`;&|(){}\\]+)(?![^\s;&|)}]))/g;
-const PRIVATE_KEY = /-----BEGIN [A-Z ]*PRIVATE KEY[^]*?(-----END [A-Z ]*PRIVATE KEY[A-Z ]*-----|$)/g;
 const UNPRINTABLE = /[^\P{Cc}\n\t]|[\u202A-\u202E\u2066-\u2069]/gu;
 
 /**
@@ -20,6 +20,7 @@ export function redactorFor(run: RunState, pipelines: Pipeline[], environment: N
   const secrets = createSecrets(run.project, declared, environment);
   const named = [
     ...Object.entries(environment),
+    ...Object.entries(readDotEnv(run.project)),
     ...Object.entries(run.settings.inputs),
     ...Object.entries(run.settings.variables),
     ...pipelines.flatMap(namedValuesIn),
@@ -29,11 +30,16 @@ export function redactorFor(run: RunState, pipelines: Pipeline[], environment: N
   }
   return (text) => {
     // Masked both as it is and as it shows, since a colour code may sit inside a secret.
-    const shown = secrets.mask(asShown(secrets.mask(text))).replace(PRIVATE_KEY, "***");
-    return shown.replace(/\S{8,}/g, (word) =>
-      credentialsIn("", word).reduce((rest, credential) => rest.replaceAll(credential, "***"), word),
-    );
+    return maskByShape(secrets.mask(asShown(secrets.mask(text)))).replace(/.{8,}/g, maskLine);
   };
+}
+
+/** Outputs are full of code such as `token: string`, so a value counts only if it looks made by a machine. */
+const looksRandom = (value: string): boolean => /^(?=.*\d)(?=.*[a-z])[\w.~+/=-]{12,}$/i.test(value);
+
+function maskLine(line: string): string {
+  const found = [...namedCredentialsIn(line).filter(looksRandom), ...credentialsIn("", line)];
+  return [...new Set(found)].reduce((rest, credential) => rest.replaceAll(credential, "***"), line);
 }
 
 function namedValuesIn({ source, frontmatter, byId }: Pipeline): [string, string | undefined][] {

@@ -41,11 +41,11 @@ export const MIGRATIONS = [
     usd REAL NOT NULL, unknown INTEGER NOT NULL, input_tokens INTEGER NOT NULL, output_tokens INTEGER NOT NULL,
     PRIMARY KEY (project, day, model)
   ) WITHOUT ROWID;
-  -- An empty day stands for all time.
+  -- An amount is counted in its day, its ten days, its month and, where period is empty, all time.
   CREATE TABLE cell_spend (
-    project TEXT, day TEXT, path TEXT, address TEXT,
+    project TEXT, period TEXT, path TEXT, address TEXT,
     usd REAL NOT NULL, unknown INTEGER NOT NULL, saved_usd REAL NOT NULL, hits INTEGER NOT NULL,
-    PRIMARY KEY (project, day, path, address)
+    PRIMARY KEY (project, period, path, address)
   ) WITHOUT ROWID;
 
   CREATE TABLE samples (path TEXT, address TEXT, recent TEXT NOT NULL, PRIMARY KEY (path, address)) WITHOUT ROWID;

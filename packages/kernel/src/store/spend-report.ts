@@ -1,5 +1,5 @@
 import type { Database } from "./database.ts";
-import { dayOf } from "./spend.ts";
+import { ALL_TIME, dayOf, periodsAround } from "./spend.ts";
 
 export interface SpendFilter {
   project?: string;
@@ -41,17 +41,20 @@ type CellRow = Amounts & Saved & { path: string; address: string };
 /** Reads rollups only, so its time depends on the days and cells that it covers, not on the number of runs. */
 export function reportSpend(database: Database, { project, since, top = 20 }: SpendFilter): SpendReport {
   const inProject = project === undefined ? "true" : "project = ?";
-  const values = [...(project === undefined ? [] : [project]), since === undefined ? "" : dayOf(since)];
+  const projects = project === undefined ? [] : [project];
   const modelRows = database.all<ModelRow>(
     `SELECT day, model, usd AS costUsd, unknown, input_tokens AS inputTokens, output_tokens AS outputTokens
      FROM model_spend WHERE ${inProject} AND day >= ? AND (abs(usd) > 1e-9 OR unknown OR input_tokens OR output_tokens)
      ORDER BY day`,
-    ...values,
+    ...projects,
+    since === undefined ? "" : dayOf(since),
   );
+  const ranges = since === undefined ? [[ALL_TIME, ALL_TIME]] : periodsFrom(dayOf(since));
+  const inRange = `SELECT * FROM cell_spend WHERE ${inProject} AND period BETWEEN ? AND ?`;
   const cellRows = database.all<CellRow>(
     `SELECT path, address, sum(usd) AS costUsd, sum(unknown) AS unknown, sum(saved_usd) AS savedUsd, sum(hits) AS cacheHits
-     FROM cell_spend WHERE ${inProject} AND day ${since === undefined ? "=" : ">="} ? GROUP BY path, address`,
-    ...values,
+     FROM (${ranges.map(() => inRange).join(" UNION ALL ")}) GROUP BY path, address`,
+    ...ranges.flatMap((range) => [...projects, ...range]),
   );
   const byCost = (a: Spent, b: Spent): number => b.costUsd - a.costUsd;
   return {
@@ -78,6 +81,16 @@ export function reportSpend(database: Database, { project, since, top = 20 }: Sp
       .slice(0, top)
       .map((row) => ({ path: row.path, address: row.address, ...cellTotals([row]) })),
   };
+}
+
+/** The rest of the day's ten days, the rest of its month, and the months after. `~` sorts after every digit. */
+function periodsFrom(first: string): [from: string, to: string][] {
+  const [day, tenDays, month] = periodsAround(first);
+  return [
+    [day, `${day.slice(0, -1)}~`],
+    [`${tenDays}~`, `${tenDays.slice(0, -1)}~`],
+    [`${month}~`, "m~"],
+  ];
 }
 
 function groups<Field extends string, Row extends Record<Field, string>>(rows: Row[], field: Field): [string, Row[]][] {

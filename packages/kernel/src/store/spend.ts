@@ -2,7 +2,15 @@ import { addressOf } from "@lanebook/engine";
 import type { Key, RunEvent, RunState, Usage } from "@lanebook/engine";
 import type { Database } from "./database.ts";
 
-const ALL_TIME = "";
+export const ALL_TIME = "";
+
+/**
+ * The periods in which a cell's spend is added up: the day, the days of the month with the same first digit, and the
+ * month. Any stretch up to today is then a few rows for each cell, however busy its days were.
+ */
+export function periodsAround(day: string): [day: string, tenDays: string, month: string] {
+  return [`d${day}`, `t${day.slice(0, -1)}`, `m${day.slice(0, -3)}`];
+}
 
 /** Takes what no model accounts for, so that the models add up to the total. */
 export const UNKNOWN_MODEL = "unknown";
@@ -92,7 +100,7 @@ function addToCell(
   { usd = 0, unknown = 0, savedUsd = 0, hits = 0 },
 ): void {
   const instance = run.instances.get(key);
-  for (const period of [day, ALL_TIME]) {
+  for (const period of [...periodsAround(day), ALL_TIME]) {
     database.run(
       `INSERT INTO cell_spend VALUES (?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET
          usd = usd + excluded.usd, unknown = unknown + excluded.unknown,

@@ -69,7 +69,7 @@ function Comparison({ before, after }: { before: RunState; after: RunState }): R
         </thead>
         <tbody>
           {fact("Pipeline", ({ name }) => name)}
-          {fact("Status", ({ status, reason }) => STATUS_WORDS[status] + (reason ? `: ${reason.message}` : ""))}
+          {fact("Status", ({ status, reason }) => STATUS_WORDS[status] + (reason ? ` · ${reason.message}` : ""))}
           {fact("Time", (run) => formatDuration(runDurationMs(run)))}
           {fact("Cost", ({ costUsd, costIncomplete }) => formatCost(costUsd, costIncomplete))}
           {values.map((value) => (

@@ -86,7 +86,7 @@ export default function HistoryPage(): ReactNode {
         <Input
           type="search"
           aria-label="Search"
-          placeholder="An input or a run's id"
+          placeholder="Input or run id"
           value={search ?? ""}
           onChange={({ target }) => filterBy("search", target.value)}
         />

@@ -63,7 +63,7 @@ test("a run opens as the document that it ran, rewinds, and resumes only after i
 
   await page.getByRole("tab", { name: "Steps" }).click();
   await page.getByRole("tabpanel", { name: "ship" }).getByText("no credentials").waitFor();
-  await page.getByRole("tab", { name: "pack packages[api]" }).click();
+  await page.getByRole("tab", { name: "pack api" }).click();
   await page.getByRole("tabpanel", { name: "packages[api]/pack" }).getByText("packed api").waitFor();
   await screenshot("run-steps");
 

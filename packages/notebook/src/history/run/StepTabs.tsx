@@ -2,6 +2,7 @@ import { isKind } from "@lanebook/document";
 import { formatCount, type InstanceState, isWork } from "@lanebook/engine";
 import { type ReactNode, useState } from "react";
 import { navigate, useQuery } from "../../app/router.ts";
+import { labelOf } from "../../outputs/containers/ItemRow.tsx";
 import { InstanceOutput } from "../../outputs/index.ts";
 import { Figures } from "../../runs/Figures.tsx";
 import type { TrackedRun } from "../../runs/tracked.ts";
@@ -20,8 +21,14 @@ const FILTER_FROM = 12;
 const isStep = (instance: InstanceState): boolean =>
   isWork(instance) || (instance.status === "failed" && instance.reason?.by === undefined);
 
-/** The item, round or sub-pipeline that it is in. */
-const placeOf = ({ key }: InstanceState): string => key.slice(0, Math.max(0, key.lastIndexOf("/")));
+/** The nearest item, round or sub-pipeline around it, which tells it from the other instances of its cell. */
+function placeOf(run: TrackedRun, { parent = "" }: InstanceState): string {
+  const around = run.state.instances.get(parent);
+  if (!around) return "";
+  if (around.kind === "item") return labelOf(around);
+  if (around.kind === "round") return `round ${around.position}`;
+  return around.kind === "pipeline" ? (around.title ?? around.id) : placeOf(run, around);
+}
 
 /** A tab for each step, with the room of the page for its output. */
 export function StepTabs({ run }: { run: TrackedRun }): ReactNode {
@@ -47,7 +54,7 @@ export function StepTabs({ run }: { run: TrackedRun }): ReactNode {
       <>
         <StatusIcon status={each.status} size={14} />
         <span className="truncate" title={each.key}>
-          {each.title ?? each.id} <span className="muted">{placeOf(each)}</span>
+          {each.title ?? each.id} <span className="muted">{placeOf(run, each)}</span>
         </span>
       </>
     ),
