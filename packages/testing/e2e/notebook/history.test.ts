@@ -1,6 +1,6 @@
 import { pathToFileURL } from "node:url";
 import { openStore } from "@lanebook/kernel";
-import { cell, createProject, pipeline, shell } from "@lanebook/testing";
+import { aiProject, bash, cell, pipeline, createProject, shell } from "@lanebook/testing";
 import { openNotebook } from "@lanebook/testing/browser";
 import { expect, test } from "vitest";
 import { startRun } from "../../../kernel/src/store/testing/recorded-run.ts";
@@ -74,8 +74,7 @@ test("a run opens as the document that it ran, rewinds, and resumes only after i
   await screenshot("run-changed");
   expect((await project.report("show", "last")).statuses.ship).toBe("failed");
   await button("Resume with the changes").click();
-  await page.locator(".run-facts :is([data-run-status=succeeded], [data-run-status=waiting])").waitFor();
-  if (await button("Approve").count()) await button("Approve").click();
+  await page.locator(".run-facts [data-run-status=succeeded]").waitFor();
   await shows("ship", "delivered");
   expect(project.read("builds")).toBe("built\n");
 });
@@ -109,6 +108,38 @@ test("a question is answered from its run's page, but not from a moment in its p
   expect(await page.locator("script, img, link, iframe").count()).toBe(0);
   expect(await page.locator("body").innerText()).toMatch(/Timeline[^]*approved by[^]*hello 1\.0\n<img src=x/);
   await screenshot("report");
+});
+
+test("a run that is going is followed and stopped from its page, and rewinding takes back what Claude said and spent", async () => {
+  await using project = await aiProject({
+    "Fix the cart": [{ text: "Looking first.", tools: [bash("ls")] }, "The cart is **fixed**."],
+  });
+  const gate = project.gate("hold");
+  project.write("fix.md", pipeline(cell("ai", "fix", "Fix the cart"), shell("hold", gate.script)));
+  const { page, cell: at, button, reaches, shows, screenshot } = await openNotebook(project, "fix.md");
+  await button("Run all").click();
+  await page.getByRole("region", { name: "Runs of this pipeline" }).getByRole("link", { name: /Now/ }).click();
+  await page.getByRole("slider").waitFor();
+  await reaches("hold", "running");
+  await shows("fix", "The cart is fixed.");
+  await screenshot("run-going");
+
+  await page.getByRole("slider").press("Home");
+  await button("Later").click();
+  await reaches("fix", "running");
+  expect(await at("fix").innerText()).toMatch(/^[^$]*\b0s\b[^$]*Waiting for Claude…$/);
+  await button("Stop").click();
+  await reaches("hold", "cancelled");
+  await page.getByRole("link", { name: /^cancelled Today .* \$0\.016$/ }).waitFor();
+
+  await button("Report").click();
+  const downloading = page.waitForEvent("download");
+  await page.getByRole("menuitem", { name: "Download as markdown" }).click();
+  await (await downloading).saveAs(project.path("report.md"));
+  expect(project.read("report.md")).toMatch(
+    /Total: \$0\.016[^]*opus.* \| \$0\.016 \|[^]*```text\nThe cart is \*\*fixed\*\*\.\n```/,
+  );
+  if (process.env.SCREENSHOTS) console.log(project.read("report.md"));
 });
 
 test("runs are filtered and paged, and two are compared", async () => {

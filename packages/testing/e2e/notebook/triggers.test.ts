@@ -19,3 +19,20 @@ test("a trigger is enabled on its page, pauses when its pipeline changes, and ca
   await page.getByRole("button", { name: "Disable" }).click();
   await reaches("off");
 });
+
+test("the run that a trigger last started is a link to its page", async () => {
+  const project = createProject({
+    "hooked.md": pipeline({ triggers: { webhook: true } }, shell("greet", "echo fired")),
+  });
+  const serving = project.start(["serve", "--port", "0", "--webhook-port", "0"]);
+  const [, origin] = await serving.waitFor(/Webhooks are taken at (\S+)\./);
+  const { address, secret } = (await project.lanebook("triggers", "enable", "hooked.md", "--json")).json.webhook;
+  const request = { method: "POST", body: "{}", headers: { authorization: `Bearer ${secret}` } };
+  const { run } = await (await fetch(origin + address, request)).json();
+
+  const { page, shows } = await openNotebook(project);
+  await page.getByRole("link", { name: "Triggers" }).click();
+  await page.getByRole("link", { name: `run ${run}`, exact: true }).click();
+  await shows("greet", "fired");
+  expect(await page.locator(".run-facts").innerText()).toContain("Webhook");
+});

@@ -10,6 +10,7 @@ import { sentence, STATUS_WORDS } from "../../runs/wording.ts";
 import { EmptyState } from "../../ui/EmptyState.tsx";
 import { Input } from "../../ui/Field.tsx";
 import { KindBadge } from "../../ui/KindBadge.tsx";
+import { matches } from "../../ui/search.ts";
 import { StatusIcon } from "../../ui/StatusIcon.tsx";
 import { hereWith } from "../urls.ts";
 import { TabList } from "./TabList.tsx";
@@ -43,10 +44,7 @@ export function StepTabs({ run }: { run: TrackedRun }): ReactNode {
     steps[0];
   if (!step) return <EmptyState title="No step has been reached" />;
 
-  const wanted = filter.trim().toLowerCase();
-  const matching = steps.filter(({ key, title = "", status }) =>
-    `${key} ${title} ${status}`.toLowerCase().includes(wanted),
-  );
+  const matching = steps.filter(({ key, title, status }) => matches(filter, key, title, status));
   const listed = matching.filter((each, index) => index < MOST_TABS || each === step);
   const items = listed.map((each) => ({
     id: each.key,
