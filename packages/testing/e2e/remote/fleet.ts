@@ -1,5 +1,8 @@
+import { once } from "node:events";
+import { type AddressInfo, connect, createServer, type Socket } from "node:net";
 import { join } from "node:path";
 import { type Piped, Project } from "@lanebook/testing";
+import { onTestFinished } from "vitest";
 import { startTemporal } from "../../src/temporal.mjs";
 
 /** One server and two workers, each with a home and a folder of its own. Both have the label `pool`, and their name. */
@@ -27,6 +30,10 @@ export class Fleet {
     return published(project);
   }
 
+  log(): string {
+    return this.workers.one.stdout + this.workers.two.stdout;
+  }
+
   /** Every byte of every workflow of a run, by the workflow's id. */
   async histories(run: string): Promise<Map<string, Buffer>> {
     const { service } = this.temporal;
@@ -51,4 +58,24 @@ export function published<Published extends Project>(project: Published): Publis
   project.git("remote", "add", "origin", join(project.root, "origin.git"));
   project.git("push", "--set-upstream", "origin", "main");
   return project;
+}
+
+/** A way to the server that a test can cut. */
+export async function startRelay(target: string) {
+  const [host, port] = target.split(":");
+  const sockets = new Set<Socket>();
+  let isCut = false;
+  const server = createServer((near) => {
+    if (isCut) return near.destroy();
+    const far = connect(Number(port), host);
+    for (const socket of [near, far]) sockets.add(socket.on("error", () => {}));
+    near.pipe(far).pipe(near);
+  });
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  const cut = () => {
+    isCut = true;
+    for (const socket of sockets) socket.destroy();
+  };
+  onTestFinished(() => (cut(), void server.close()));
+  return { address: `127.0.0.1:${(server.address() as AddressInfo).port}`, cut, mend: () => (isCut = false) };
 }

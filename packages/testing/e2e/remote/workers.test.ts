@@ -15,12 +15,14 @@ import {
 } from "@lanebook/testing";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { hasTemporal } from "../../src/temporal.mjs";
-import { Fleet } from "./fleet.ts";
+import { Fleet, startRelay } from "./fleet.ts";
 
 const DEPLOY_KEY = "only-the-workers-have-this";
 const SCRIPT = {
   Delegate: [{ tools: [subagent("writer", "WRITE")] }, "Delegated."],
   WRITE: [{ tools: [writeFile("made.txt", "by a subagent")] }, "Written."],
+  Remember: "Noted.",
+  Recall: "Recalled.",
   Linger: [{ tools: [bash('bash "$GATE"')] }, "Done."],
 };
 let fleet: Fleet;
@@ -183,6 +185,41 @@ describe.skipIf(!hasTemporal)("with two workers", () => {
     expect(project.git("show", `${/refs\/lanebook\/[\w/.]+/.exec(JSON.stringify(cells.c))![0]}:shared.txt`)).toBe("c");
   });
 
+  test("a push from a worker reaches the remote, and a cache hit needs no worker", async () => {
+    const project = remoteProject();
+    const cells = [
+      shell("make cache watch=none", "echo made > made.txt"),
+      cell("git", "commit action=commit paths=made.txt", "Make"),
+      cell("git", "push action=push"),
+    ];
+    expect((await project.run(cell("group", "all runs-on=pool", ...cells))).status).toBe(0);
+    expect(project.git("ls-remote", "origin", "main")).toContain(project.git("rev-parse", "HEAD"));
+    expect((await project.report("run", "pipeline.md", "--only", "make")).status).toBe(0);
+    expect(fleet.log().match(/ make started/g)).toHaveLength(1);
+  });
+
+  test("an AI cell continues the conversation of the one before it", async () => {
+    const talk = [cell("ai", "first", "Remember."), cell("ai", "second continue=first", "Recall.")];
+    const { statuses } = await remoteProject().run(cell("group", "all runs-on=pool", ...talk));
+    expect(statuses.second).toBe("succeeded");
+    expect(JSON.stringify(api.requests.at(-1))).toContain("Remember.");
+  });
+
+  test("a run waits out a lost connection to Temporal, and misses nothing", async () => {
+    const project = remoteProject();
+    const gate = project.gate("work");
+    const relay = await startRelay(fleet.temporal.address);
+    project.write("p.md", shell("work runs-on=pool", `echo before\n${gate.script}\necho after`));
+    const run = project.start(["run", "p.md"], { env: { TEMPORAL_ADDRESS: relay.address } });
+    await gate.reached();
+    relay.cut();
+    await run.waitFor("does not answer");
+    gate.release();
+    relay.mend();
+    expect((await run.done).status).toBe(0);
+    expect((await project.report("show", "last")).cells.work.output).toBe("before\nafter");
+  });
+
   test("a 50 MB log arrives whole", { timeout: 120_000 }, async () => {
     const project = remoteProject();
     const code = "head -c 39000000 /dev/urandom | base64 > .git/log; cat .git/log >&2; git hash-object .git/log";
@@ -299,6 +336,22 @@ describe.skipIf(!hasTemporal)("with two workers", () => {
     }
   });
 
+  test("a worker waits for its cells at the first signal, and interrupts them at the second", async () => {
+    const project = remoteProject();
+    const gate = project.gate("work");
+    const run = project.run(shell("work runs-on=two", `echo half > half.txt\n${gate.script}`));
+    const worker = fleet.workers.two;
+    await gate.reached();
+    void worker.kill("SIGTERM");
+    await worker.waitFor("Finishing the cells in hand");
+    expect(isAlive(gate.pids[0])).toBe(true);
+    // A signal that follows too closely counts as an echo of the first.
+    await until(() => !isAlive(gate.pids[0]) || void worker.kill("SIGTERM"));
+    expect(JSON.stringify((await run).cells.work)).toContain("its worker two was shut down");
+    expect(project.read("half.txt")).toBe("half\n");
+    await worker.done;
+  });
+
   test(
     "kill -9 of a worker interrupts its cells, which move to the other only with retry",
     { timeout: 120_000 },
@@ -306,7 +359,7 @@ describe.skipIf(!hasTemporal)("with two workers", () => {
       const project = remoteProject();
       const gate = project.gate("work");
       const work = (head: string) => shell(head, `[ $WORKER = two ] || { ${gate.script}; }; echo $WORKER`);
-      expect((await fleet.workers.two.kill("SIGTERM")).status).toBe(0);
+      await fleet.workers.two.kill("SIGTERM");
       project.write("p.md", cell("parallel", "all runs-on=pool", work("once"), work("again retry=1")));
       const run = project.report("run", "p.md");
       await gate.reached(2);
