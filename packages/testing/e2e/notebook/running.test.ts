@@ -112,7 +112,7 @@ test("a run started in a terminal shows live, in more tabs than HTTP would allow
 
   const cli = project.start(["run", "p.md"]);
   await shows("work", "under way");
-  await page.getByRole("navigation").getByRole("img", { name: "running" }).waitFor();
+  await page.getByRole("navigation").getByTitle("p.md").getByRole("img", { name: "running" }).waitFor();
   await screenshot("running");
   const late = await context.newPage();
   await late.goto(page.url());
