@@ -24,7 +24,7 @@ jobs:
       - name: The tag is the package's version
         run: test "$GITHUB_REF_NAME" = "v$(node -p 'require("./package.json").version')"
       - run: npm ci
-      - run: npm pack
+      - run: npm pack . ./packages/temporal
       - name: Publish the tarballs
         run: gh release create "$GITHUB_REF_NAME" ./*.tgz --verify-tag --notes-file CHANGELOG.md
         env:
