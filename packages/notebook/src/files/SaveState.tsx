@@ -2,6 +2,7 @@ import type { ReactNode } from "react";
 import { useStore } from "zustand";
 import { useDocumentPath } from "../app/router.ts";
 import { useHeldTyping } from "../document/pacing.ts";
+import { useHasEarlyKeys } from "../ui/EarlyKeys.tsx";
 import type { FileSession } from "./session.ts";
 import { useOpenings } from "./sessions.ts";
 
@@ -23,7 +24,7 @@ export function SaveState(): ReactNode {
 function SessionState({ session }: { session: FileSession }): ReactNode {
   const { obstacle, ...status } = useStore(session.status);
   const isTyping = useHeldTyping(({ held }) => held?.doc === session.doc);
-  const unsaved = status.unsaved || isTyping;
+  const unsaved = useHasEarlyKeys() || status.unsaved || isTyping;
   const harmless = obstacle?.kind === "offline" && !unsaved;
   const state = obstacle && !harmless ? obstacle.kind : unsaved ? "saving" : "saved";
   return (

@@ -11,7 +11,7 @@ const FIELDS = "input, textarea, [contenteditable=true]";
 const FOCUS_FRAMES = 10;
 
 const held: Stroke[] = [];
-const useHasHeld = create(() => false);
+export const useHasEarlyKeys = create(() => false);
 let standIns = 0;
 let replaying = false;
 /** The browser trusts the events that a replayed stroke causes, as it does the person's. */
@@ -30,7 +30,7 @@ export function EarlyKeys(): ReactNode {
     };
   }, []);
   // Once it holds something it covers the page, as a click elsewhere would send those keys to the wrong place.
-  const holding = useHasHeld() || undefined;
+  const holding = useHasEarlyKeys() || undefined;
   return createPortal(
     <textarea className="early-keys" data-holding={holding} aria-label="Loading" ref={focus} />,
     document.body,
@@ -56,7 +56,7 @@ async function replayHeld(): Promise<void> {
     await new Promise((resolve) => setTimeout(resolve));
   }
   replaying = false;
-  useHasHeld.setState(held.length > 0, true);
+  useHasEarlyKeys.setState(held.length > 0, true);
 }
 
 function hold<Type extends keyof WindowEventMap>(
@@ -70,7 +70,7 @@ function hold<Type extends keyof WindowEventMap>(
     event.preventDefault();
     event.stopImmediatePropagation();
     held.push(stroke);
-    useHasHeld.setState(true, true);
+    useHasEarlyKeys.setState(true, true);
   };
   // Added as the module loads, and so ahead of the commands' own listener.
   addEventListener(type, listener, true);

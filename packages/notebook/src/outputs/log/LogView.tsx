@@ -52,7 +52,8 @@ export function LogView({ stamp, name, preview = "", tools }: LogViewProps): Rea
   useLayoutEffect(() => {
     if (following && read) scroller.current?.scrollTo({ top: scroller.current.scrollHeight });
   }, [following, read, tall]);
-  useEffect(() => {
+  // Left for later, this could run after a step to the next match, and scroll back from it.
+  useLayoutEffect(() => {
     if (found?.row === undefined) return;
     scroller.current?.querySelector("[aria-current] mark")?.scrollIntoView({ block: "nearest", inline: "nearest" });
   }, [found, log.from]);
