@@ -9,6 +9,8 @@ import { createGrouper } from "./groups.ts";
 
 /** A guess at a block's height, for groups that the browser has not laid out yet. */
 const BLOCK_HEIGHT = 50;
+/** Up to this many groups, skipping saves too little to be worth a scroll bar that jumps. */
+const LAID_OUT_WHOLE = 3;
 
 /**
  * Sibling blocks. A long list is drawn a group at a time, so that its top can be edited at once, and the browser
@@ -23,7 +25,7 @@ export function BlockList({ nodes }: { nodes: OutlineNode[] }): ReactNode {
     if (drawn !== Infinity) whenIdle(() => startTransition(() => setDrawn(done ? Infinity : drawn + 2)));
   }, [drawn, done]);
   return groups.map((members, index) => (
-    <BlockGroup key={members[0]?.key} nodes={members} due={index < drawn} skippable={groups.length > 1} />
+    <BlockGroup key={members[0]?.key} nodes={members} due={index < drawn} skippable={groups.length > LAID_OUT_WHOLE} />
   ));
 }
 

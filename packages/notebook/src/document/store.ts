@@ -239,12 +239,15 @@ export class OpenDocument {
     if (next) this.focusBlock(next.node.key, direction > 0 ? "start" : "end");
   }
 
-  /** Selects the next cell that is not inside the focused one, as after Shift+Enter. */
+  /** Selects the next cell that is not inside the focused one, as after Shift+Enter, or goes to the page's end. */
   advance(): void {
     const from = this.focusedPlace();
     if (!from) return;
-    const next = this.getState().places.find(({ cell, span }) => cell && span.start >= from.span.end);
-    this.selectBlock((next ?? from).node.key);
+    const { places } = this.getState();
+    // Staying on the last cell would run it again at the next press, and take what is typed for commands.
+    const { node } = places.find(({ cell, span }) => cell && span.start >= from.span.end) ?? places.at(-1) ?? from;
+    if (node.text) this.selectBlock(node.key);
+    else this.focusBlock(node.key, "end");
   }
 
   #apply(patches: Patch[]): void {

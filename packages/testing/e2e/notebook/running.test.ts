@@ -1,6 +1,7 @@
 import { cell, createProject, isAlive, pipeline, shell, until } from "@lanebook/testing";
 import { openNotebook, startKernel } from "@lanebook/testing/browser";
 import { expect, test } from "vitest";
+import { fileBecomes, keys } from "./writing.ts";
 
 test("a pipeline is run, fails, is fixed and resumed, and keeps what had finished", async () => {
   const project = createProject({
@@ -274,4 +275,17 @@ test("a cell's menu runs up to it, and from it", async () => {
     await reaches(last, "succeeded");
   }
   expect(project.read("ran")).toBe("a\nba\nba\ncba\n");
+});
+
+test("output far below the fold is all there, and Shift+Enter goes on past the last cell", async () => {
+  const source = pipeline(...Array.from({ length: 80 }, () => "Words.\n"), shell("far", "seq 500; echo late >&2"));
+  const project = createProject({ "p.md": source });
+  const { page, cell, button, shows } = await openNotebook(project, "p.md");
+  await button("Run all").click();
+  await shows("far", /1\s2\s3\s.*500/s);
+  await shows("far", "late");
+
+  await cell("far").locator(".kind-badge").click();
+  await keys(page, "{Shift+Enter}added");
+  await fileBecomes(project, "p.md", `${source}\nadded\n`);
 });

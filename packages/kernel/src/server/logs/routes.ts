@@ -15,6 +15,8 @@ import { LogRows } from "./rows.ts";
 
 const READERS_KEPT = 64;
 const MOST_ROWS = 1000;
+/** The notebook draws a log of this size whole, and so gets more of its rows than it asked for. */
+const SMALL_LOG_BYTES = 32 * 1024;
 /** A terminal that is further behind than this skips ahead: it would scroll the rest away unseen. */
 const TAIL_BYTES = 512 * 1024;
 
@@ -41,7 +43,9 @@ export const logRoutes = (kernel: Kernel) => {
   return new Hono()
     .get("/rows", query(z.object({ stamp, from: z.optional(count), count })), async (c) => {
       const asked = c.req.valid("query");
-      const window = await readerOf(ours(asked)).read(asked.from, Math.min(asked.count, MOST_ROWS));
+      const isSmall = asked.from === undefined && logSize(home, ours(asked)) <= SMALL_LOG_BYTES;
+      const rows = isSmall ? MOST_ROWS : Math.min(asked.count, MOST_ROWS);
+      const window = await readerOf(ours(asked)).read(asked.from, rows);
       kernel.feed.watchLog(asked.stamp, window.bytes);
       return c.json(window);
     })

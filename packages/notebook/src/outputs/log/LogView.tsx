@@ -6,7 +6,7 @@ import { api, succeeded } from "../../api/index.ts";
 import { Button, IconButton } from "../../ui/Button.tsx";
 import { classes } from "../../ui/classes.ts";
 import { copyText } from "../clipboard.ts";
-import { useNearViewport } from "../useNearViewport.ts";
+import { useWorthLoading } from "../useWorthLoading.ts";
 import { useRowWindow } from "../useRowWindow.ts";
 import { styleRows } from "./ansi.ts";
 import { LogRow } from "./LogRow.tsx";
@@ -39,7 +39,7 @@ export function LogView({ stamp, name, preview = "", tools }: LogViewProps): Rea
   const [tall, setTall] = useState(false);
   const [found, setFound] = useState<Found>();
 
-  const { window: read, error, centreOn } = useLogWindow(stamp, useNearViewport(frame));
+  const { window: read, error, centreOn } = useLogWindow(stamp, useWorthLoading(frame));
   // A preview that is ahead of the log means that the log's last rows are still on their way.
   const log = useMemo(() => (read?.total ? read : previewWindow(preview)), [read, preview]);
   const rows = useMemo(() => styleRows(log.rows, log.colour), [log]);
