@@ -87,3 +87,24 @@ test("a sample projects its cost, a costly run is confirmed first, and a budget 
   await screenshot("estimate");
   expect(api.requests).toHaveLength(requests);
 });
+
+test("an AI critic's rounds show its note and what each draft changed", async () => {
+  await using api = await startStandIn({
+    Judge: ({ prompt }) => ({
+      output: prompt.includes("second")
+        ? { verdict: "accept", note: "Good" }
+        : { verdict: "revise", note: "Too vague" },
+    }),
+    Plan: ({ prompt }) => `The ${prompt.includes("Too vague") ? "second" : "first"} draft`,
+  });
+  const source = pipeline(cell("ai", "plan", "Plan it"), cell("ai", "judge critiques=plan", "Judge it"));
+  const project = createProject({ "p.md": source }, { env: api.env });
+  const { page, button, shows, screenshot } = await openNotebook(project, "p.md");
+  await button("Run all").click();
+  await shows("judge", "Good");
+  await button("Changes from version 1").click();
+  await shows("plan", /Too vague.*first.*second/s);
+  await screenshot("critic");
+  await page.getByRole("button", { name: "Review 1" }).click();
+  await shows("judge", "Too vague");
+});
