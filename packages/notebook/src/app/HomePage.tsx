@@ -2,6 +2,7 @@ import { FileText, FileUp, LayoutTemplate, NotebookText, Plus } from "lucide-rea
 import type { ReactNode } from "react";
 import { showImport } from "../exchange/commands.ts";
 import { nameOf, showFileDialog, usePipelines } from "../files/index.ts";
+import { LastRunIcon } from "../runs/index.ts";
 import { Button } from "../ui/Button.tsx";
 import { EmptyState } from "../ui/EmptyState.tsx";
 import { Spinner } from "../ui/Spinner.tsx";
@@ -45,6 +46,8 @@ export function HomePage(): ReactNode {
               <FileText size={15} className="muted" aria-hidden />
               <strong className="truncate">{title || nameOf(path)}</strong>
               <span className="muted truncate">{path}</span>
+              <span className="spacer" />
+              <LastRunIcon path={path} />
             </Link>
           </li>
         ))}

@@ -70,7 +70,7 @@ function TopLevel(): ReactNode {
 function settingsLabel({ pipeline }: DocumentState): string {
   const { inputs, variables, budget } = pipeline.frontmatter;
   if (budget !== undefined) return `$${budget} budget`;
-  return inputs.size + variables.size > 0 ? "Settings" : "Inputs, variables and budget";
+  return inputs.size + variables.size > 0 ? "Properties" : "Inputs, variables and budget";
 }
 
 function Properties(): ReactNode {
