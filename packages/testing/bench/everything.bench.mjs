@@ -4,28 +4,27 @@ import { once } from "node:events";
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
-import { BIN, cleanEnvironment, interleave, printTable, timeCommand } from "./measure.mjs";
+import { BIN, cleanEnvironment, interleave, printTable, shellCell, timeCommand } from "./measure.mjs";
 
 const SCALES = [1, 10, 100];
 const FILE = ".claude/pipelines/main.md";
 
-const shell = (head, code) => `:::shell${head}\n\n\`\`\`bash\n${code}\n\`\`\`\n\n:::\n`;
 const times = (count, make) => Array.from({ length: count }, (_, n) => make(n));
 
 /** At scale 1: 20 cells with prose, references and handlers, 10 items, and a log of 1,000 lines. */
 function pipelineOf(scale) {
   const stages = times(5 * scale, (n) => [
     `## Stage ${n}\n\nSome *prose* with a [link](https://example.com) and \`code\`.\n`,
-    shell(`[Fetch ${n}]{#fetch${n} retry=1}`, `echo '{"n": ${n}}'`),
-    `::::parallel\n\n${shell(`{#left${n}}`, `echo "\${fetch${n}.output.n} $who"`)}\n${shell(`{#right${n}}`, "date")}\n::::\n`,
-    shell(`{#undo${n} on=failure}`, "echo undo"),
+    shellCell(`[Fetch ${n}]{#fetch${n} retry=1}`, `echo '{"n": ${n}}'`),
+    `::::parallel\n\n${shellCell(`{#left${n}}`, `echo "\${fetch${n}.output.n} $who"`)}\n${shellCell(`{#right${n}}`, "date")}\n::::\n`,
+    shellCell(`{#undo${n} on=failure}`, "echo undo"),
   ]);
   return [
     "---\ninputs:\n  who: { default: world }\n---\n",
     ...stages.flat(),
-    shell("{#list}", `seq ${10 * scale}`),
-    `::::each{#items over=list.lines}\n\n${shell("{#item}", 'echo "$item"')}\n::::\n`,
-    shell("{#last}", `seq ${1000 * scale}`),
+    shellCell("{#list}", `seq ${10 * scale}`),
+    `::::each{#items over=list.lines}\n\n${shellCell("{#item}", 'echo "$item"')}\n::::\n`,
+    shellCell("{#last}", `seq ${1000 * scale}`),
   ].join("\n");
 }
 

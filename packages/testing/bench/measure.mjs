@@ -3,6 +3,9 @@ import { dirname, join } from "node:path";
 
 export const BIN = join(import.meta.dirname, "../../../bin/lanebook.cjs");
 
+/** `head` is what follows the kind, such as `{#id}`. */
+export const shellCell = (head, code) => `:::shell${head}\n\n\`\`\`bash\n${code}\n\`\`\`\n\n:::\n`;
+
 /** Nothing of the caller's own environment, so that no benchmark can reach an account or the real history. */
 export function cleanEnvironment(folder, more = {}) {
   return {
