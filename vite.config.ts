@@ -1,8 +1,11 @@
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { defineConfig, type ViteUserConfig } from "vitest/config";
 import manifest from "./package.json" with { type: "json" };
 
 const root = import.meta.dirname;
+
+/** Each takes all that it imports and no earlier one has, so `run` loads a few chunks instead of thirty. */
+const RUN_CHUNKS = ["cli/src/table.ts", "cli/src/commands/runs.ts", "document/src/parse.ts", "cli/src/commands/run.ts"];
 
 /** CommonJS, because that is what `bin/code-cache.cjs` can load with compiled code. */
 const cli: ViteUserConfig = {
@@ -22,6 +25,9 @@ const cli: ViteUserConfig = {
         chunkFileNames: "[name]-[hash].cjs",
         dynamicImportInCjs: false,
         comments: false,
+        codeSplitting: {
+          groups: RUN_CHUNKS.map((name, index) => ({ name: basename(name, ".ts"), test: name, priority: -index })),
+        },
         // One character beyond ASCII makes Node decode a whole chunk slowly, into a string of twice the size.
         minify: { compress: false, mangle: false, codegen: { removeWhitespace: false, asciiOnly: true } },
       },

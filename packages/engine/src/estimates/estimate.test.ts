@@ -55,8 +55,8 @@ test("cells take turns in the slots that they have", () => {
 test("what has no history is unknown, never free", () => {
   const cells = [planned("a", "ai"), planned("b", "ai", { after: ["a"] })];
   expect(said(cells)).toBe("cost unknown, time unknown");
-  expect(said(cells, {}, { declaredMs: 60_000 })).toBe("cost unknown, about 1m 00s");
-  expect(said(cells, { a: [[5, 0.2]] })).toBe("at least $0.20, at least 5.0s");
+  expect(said(cells, {}, { declaredMs: 60_000 })).toBe("cost unknown, about 1m");
+  expect(said(cells, { a: [[5, 0.2]] })).toBe("at least $0.20, at least 5s");
   expect(said(cells, { a: [[5, 0.2]], b: [[5, null]] }, { declaredMs: 60_000 })).toBe("at least $0.20, about 10s");
 });
 

@@ -9,9 +9,11 @@ export function formatEstimate({ costUsd, costIncomplete, durationMs, durationIn
       : costUsd === 0
         ? "no AI cost"
         : `${hedge(costIncomplete)} ${formatCost(costUsd)}`;
-  const time = durationMs === null ? "time unknown" : `${hedge(durationIncomplete)} ${formatDuration(durationMs)}`;
+  const time = durationMs === null ? "time unknown" : `${hedge(durationIncomplete)} ${roughly(durationMs)}`;
   return `${cost}, ${time}`;
 }
+
+const roughly = (ms: number): string => formatDuration(ms).replace(/ 00[sm]$|\.0(?=s$)/, "");
 
 const hedge = (incomplete: boolean): string => (incomplete ? "at least" : "about");
 

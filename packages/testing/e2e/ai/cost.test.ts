@@ -159,7 +159,7 @@ describe.concurrent("without paying", () => {
       { "p.md": source, "stubs.yaml": `plan: '{"risk": "stubbed"}'` },
     );
     const estimate = async () => /Estimate: (.*)/.exec((await project.lanebook("run", "p.md", "--dry-run")).stdout)[1];
-    expect(await estimate()).toMatch(/^cost unknown, about 5m 00s/);
+    expect(await estimate()).toMatch(/^cost unknown, about 5m\b/);
     const real = await project.report("run", "p.md");
 
     project.env.LANEBOOK_CLAUDE = "/nowhere/claude";
