@@ -13,6 +13,21 @@ function overlap({ store }: Kernel, path: string): string | undefined {
   return parked && `run ${parked.id} was still waiting`;
 }
 
+/** Passes the time that was due, on which kernels agree however late each one wakes. */
+export function whenDue(
+  schedule: string,
+  act: (due: Date | null) => Promise<void>,
+  onError: (error: unknown) => void,
+): Cron {
+  const job: Cron = new Cron(schedule, { catch: onError }, () => {
+    const current = due;
+    due = job.nextRun();
+    return act(current);
+  });
+  let due = job.nextRun();
+  return job;
+}
+
 /** Keeps a job for each enabled schedule, whichever process enables it. A time that is missed is not made up for. */
 export function keepSchedules(kernel: Kernel, report: (path: string, fired: Fired | Error) => void): void {
   const jobs = new Map<string, Cron | undefined>();
@@ -20,8 +35,8 @@ export function keepSchedules(kernel: Kernel, report: (path: string, fired: Fire
   const enabled = (): Enablement[] => enablementsOf(kernel.store, kernel.project);
   let closed = false;
 
-  async function tick(name: string): Promise<void> {
-    const names = [`time ${Math.floor(Date.now() / 1000)}`];
+  async function tick(name: string, due: Date | null): Promise<void> {
+    const names = [`time ${due?.getTime()}`];
     const enablement = enabled().find((current) => nameOf(current) === name);
     if (!enablement) return;
     const { path } = enablement;
@@ -41,10 +56,8 @@ export function keepSchedules(kernel: Kernel, report: (path: string, fired: Fire
       if (closed || jobs.has(name) || !declared || "problems" in declared || declared.fingerprint !== fingerprint)
         continue;
       const onError = (error: unknown): void => report(path, error as Error);
-      jobs.set(
-        name,
-        declared.schedule === undefined ? undefined : new Cron(declared.schedule, { catch: onError }, () => tick(name)),
-      );
+      const { schedule } = declared;
+      jobs.set(name, schedule === undefined ? undefined : whenDue(schedule, (due) => tick(name, due), onError));
     }
   }
 
