@@ -48,14 +48,16 @@ export class Session {
   async carryOut(
     prepared: PreparedRun | Refusal,
     waitSeconds: number | undefined,
-    signal: AbortSignal,
+    signal?: AbortSignal,
   ): Promise<Account | Refusal> {
+    // Preparing takes time, and a signal that has aborted already will not do so again.
+    if (signal?.aborted) return refuse("cancelled", "the call was cancelled before the run started", "Call again.");
     const live = isRefusal(prepared) ? prepared : prepared.start({ canAsk: false });
     if (isRefusal(live)) return live;
     const { id } = live.state;
     this.#going.set(id, live);
     const done = live.done.finally(() => this.#going.delete(id));
-    signal.addEventListener("abort", () => live.cancel(), { once: true });
+    signal?.addEventListener("abort", () => live.cancel(), { once: true });
     await Promise.race([
       done,
       ...(waitSeconds === undefined ? [] : [setTimeout(waitSeconds * 1000, undefined, { ref: false })]),

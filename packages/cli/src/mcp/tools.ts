@@ -122,9 +122,7 @@ export function registerTools(server: McpServer, session: Session): void {
       const found = session.run(args.run);
       if (isRefusal(found)) return answer(found);
       const sent = await deliver(store, found.id, { type: "cancel" });
-      return answer(
-        "delivered" in sent ? await session.watch(found, 30, signal) : await session.carryOut(sent, 30, signal),
-      );
+      return answer("delivered" in sent ? await session.watch(found, 30, signal) : await session.carryOut(sent, 30));
     },
   );
 
