@@ -6,7 +6,7 @@ export { findPipeline } from "./project/find.ts";
 export { listMarkdown, listPipelines, type PipelineFile } from "./project/list.ts";
 export { findProgram } from "./project/programs.ts";
 export { readDocument } from "./project/read.ts";
-export { gitTopLevel, findProject, SHARED_PIPELINES } from "./project/root.ts";
+export { gitTopLevel, findProject, SHARED_PIPELINES, statOf } from "./project/root.ts";
 export { readSettings, type Settings, settingsFile, updateSettings } from "./project/settings.ts";
 export { StoreError } from "./store/errors.ts";
 export type { RunFilter, RunPage, RunSummary } from "./store/history.ts";

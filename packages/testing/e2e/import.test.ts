@@ -1,3 +1,5 @@
+import { symlinkSync } from "node:fs";
+import { join } from "node:path";
 import { createProject } from "@lanebook/testing";
 import { expect, test } from "vitest";
 
@@ -85,6 +87,66 @@ test("loops, edges that lead back, command variables and sub-pipelines all run",
     "0/2 a b 2",
     "1/2 it's 2",
   ]);
+});
+
+test("a loop through a fix ends once its checks pass, and fails if they never do", async () => {
+  const project = await imported({
+    nodes: [sh("lint", "test -e linted"), sh("unit", "test -e ok"), sh("mend", "touch linted"), sh("ship", "true")],
+    edges: [
+      edge("lint", "unit", "success"),
+      edge("lint", "mend", "failure"),
+      edge("unit", "mend", "failure"),
+      edge("mend", "lint"),
+      edge("unit", "ship", "success"),
+    ],
+  });
+  expect(await project.report("run", "x.md")).toMatchObject({
+    status: 1,
+    statuses: { "repeat-lint#1/unit": "skipped", "repeat-lint#1/mend": "succeeded", ship: "blocked" },
+  });
+  project.write("ok", "");
+  const { status, statuses } = await project.report("run", "x.md");
+  expect([status, statuses.ship, statuses["repeat-lint#2/lint"]]).toEqual([0, "succeeded", undefined]);
+});
+
+test("a value reaches a script wherever it stands, and only a whole command is run", async () => {
+  const script = `cat <<END\r\n$V\r\nEND\necho \\\n  $V\nX="a; $V; b"; echo "$X"\necho '$V {output.first}$NONE'\n$SAY`;
+  const project = await imported({
+    variables: { V: "1.2", NONE: null, SAY: "echo a | tr a b" },
+    nodes: [sh("first", `echo "it's"`), sh("use", script)],
+    edges: [edge("first", "use")],
+  });
+  expect((await project.report("run", "x.md")).cells.use.output).toBe("1.2\n1.2\na; 1.2; b\n1.2 it's\nb");
+});
+
+test("an inner loop lists the outer item, and an edge keeps its condition through a comment", async () => {
+  const project = await imported({
+    nodes: [
+      { id: "outer", type: "loop", instructions: "x\ny", children: ["inner"] },
+      { id: "inner", type: "loop", instructions: "${LOOP_ITEM}1,$LOOP_ITEM-2", loop_separator: ",", children: ["say"] },
+      sh("say", 'echo "$LOOP_ITEM" >> log'),
+      { id: "note", type: "comment" },
+      sh("undo", "echo undone >> log"),
+    ],
+    edges: [edge("outer", "note"), edge("note", "undo", "failure")],
+  });
+  await project.report("run", "x.md");
+  expect(project.read("log")).toBe("x1\nx-2\ny1\ny-2\n");
+});
+
+test("--out replaces neither the source by another name nor a folder", async () => {
+  const project = await imported({ nodes: [sh("a", "true")] }, { "folder/file": "" });
+  symlinkSync(project.dir, join(project.dir, "link"));
+  const before = [project.read("x.md"), project.read("x.pipeline.json")];
+  for (const [command, file, out, cause] of [
+    ["export", "x.md", "link/x.md", "the pipeline itself"],
+    ["import", "x.pipeline.json", "x.pipeline.json", "--force"],
+    ["import", "x.pipeline.json", "folder", "is a folder"],
+    ["import", "x.pipeline.json", "x.md/y.md", "cannot write"],
+  ]) {
+    expect((await project.lanebook(command, file, "--out", out)).stderr).toContain(cause);
+  }
+  expect([project.read("x.md"), project.read("x.pipeline.json")]).toEqual(before);
 });
 
 test("a bad file, or one in the way, is named and nothing changes", async () => {

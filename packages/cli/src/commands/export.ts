@@ -1,8 +1,8 @@
-import { basename, resolve } from "node:path";
+import { basename } from "node:path";
 import { type ExportFormat, exportPipeline, parsePipeline } from "@lanebook/document";
 import { checkPipeline, findPipeline, readDocument } from "@lanebook/kernel";
 import { type Ending, isRefusal, refuse } from "../command.ts";
-import { deliverConversion, type OutOptions } from "../output/conversion.ts";
+import { deliverConversion, isSameFile, type OutOptions } from "../output/conversion.ts";
 
 export async function exportFile(
   file: string,
@@ -10,7 +10,7 @@ export async function exportFile(
 ): Promise<Ending> {
   const found = findPipeline(file, process.cwd());
   if (isRefusal(found)) return found;
-  if (out !== undefined && resolve(out) === found.path)
+  if (out !== undefined && isSameFile(out, found.path))
     return refuse("usage", "--out names the pipeline itself", "Give another path.");
   const read = readDocument(found.path);
   if (isRefusal(read)) return read;

@@ -1,9 +1,9 @@
 import { existsSync, mkdirSync, readFileSync, realpathSync } from "node:fs";
 import { basename, dirname, join, relative, resolve } from "node:path";
 import { type Converted, importPipeline } from "@lanebook/document";
-import { findPipeline, findProject, readDocument, type Refusal } from "@lanebook/kernel";
+import { findPipeline, findProject, readDocument, type Refusal, statOf } from "@lanebook/kernel";
 import { type Ending, isRefusal, refuse } from "../command.ts";
-import { deliverConversion, type OutOptions, writeOut } from "../output/conversion.ts";
+import { deliverConversion, isSameFile, type OutOptions, unwritable, writeOut } from "../output/conversion.ts";
 
 function convert(file: string): Converted | Refusal {
   const read = readDocument(file);
@@ -24,12 +24,20 @@ export async function importFile(file: string, options: OutOptions & { force?: b
   const converted = convert(file);
   if (isRefusal(converted)) return converted;
   if (out === undefined) return deliverConversion(converted, options);
-  const isOther =
-    existsSync(out) && resolve(out) !== resolve(file) && ![converted.text, ""].includes(readFileSync(out, "utf8"));
+  const there = statOf(out);
+  if (there?.isDirectory()) return refuse("usage", `${out} is a folder`, "Give the path of the file to write.");
+  // A runbook keeps all of its text, so it can be converted where it lies.
+  const isInPlace = isSameFile(out, file) && !/\.json$/i.test(file);
+  const isOther = there && !isInPlace && ![converted.text, ""].includes(readFileSync(out, "utf8"));
   if (isOther && !force) return refuse("exists", `${out} exists`, "Give another path, or add --force to replace it.");
 
+  try {
+    mkdirSync(dirname(out), { recursive: true });
+  } catch (error) {
+    return unwritable(out, error);
+  }
+
   // A pipeline does not pass `check` without those that it calls, so the ones that lie beside it come along.
-  mkdirSync(dirname(out), { recursive: true });
   const calls = new Set(converted.calls);
   for (const name of calls) {
     const [theirs, ours] = [join(dirname(file), `${name}.pipeline.json`), join(dirname(out), `${name}.md`)];

@@ -1,5 +1,5 @@
 import type { Converted } from "@lanebook/document";
-import type { Refusal } from "@lanebook/kernel";
+import { type Refusal, statOf } from "@lanebook/kernel";
 import writeFileAtomic from "write-file-atomic";
 import { type Ending, EXIT, refuse } from "../command.ts";
 import { inertLine } from "./inert.ts";
@@ -10,13 +10,22 @@ export interface OutOptions {
   json?: boolean;
 }
 
+export function isSameFile(path: string, other: string): boolean {
+  const [a, b] = [statOf(path), statOf(other)];
+  return a !== undefined && a.ino === b?.ino && a.dev === b.dev;
+}
+
+export function unwritable(path: string, error: unknown): Refusal {
+  const { code } = error as NodeJS.ErrnoException;
+  return refuse("unwritable", `cannot write ${path} (${code})`, "Check its folder and its permissions.");
+}
+
 export async function writeOut(path: string, text: string): Promise<Refusal | undefined> {
   try {
     await writeFileAtomic(path, text);
     return undefined;
   } catch (error) {
-    const { code } = error as NodeJS.ErrnoException;
-    return refuse("unwritable", `cannot write ${path} (${code})`, "Check its folder and its permissions.");
+    return unwritable(path, error);
   }
 }
 

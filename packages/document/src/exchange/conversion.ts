@@ -39,3 +39,13 @@ export function literally(text: string): string {
 export function asProse(text: string): string {
   return text.replaceAll(/^( *)(?=::|```|~~~|<!--)/gm, "$1\\");
 }
+
+/** A prompt may end inside a code fence, which would hide its cell's closing line. */
+export function withFencesClosed(text: string): string {
+  let open: string | undefined;
+  for (const [, marker = "", rest = ""] of text.matchAll(/^ {0,3}(`{3,}(?!.*`)|~{3,})(.*)/gm)) {
+    if (open === undefined) open = marker;
+    else if (marker.startsWith(open) && rest.trim() === "") open = undefined;
+  }
+  return open === undefined ? text : `${text}\n${open}`;
+}

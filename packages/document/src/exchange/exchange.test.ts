@@ -39,6 +39,14 @@ describe("runbooks", () => {
       "echo a\n$ b",
     ]);
   });
+
+  test.each(["\n", "\r\n"])("a session's command may span lines that end in %j", (ending) => {
+    const session = fence("console", "$ echo a \\\n  b\na b\n$ for x in 1; do\n> echo $x\n> done\n> 1");
+    const { text } = importPipeline(session.replaceAll("\n", ending), "x.md");
+    expect(parsePipeline(text).cells[0].script.code.trim()).toBe(
+      "echo a \\\n  b\n# a b\nfor x in 1; do\necho $x\ndone\n# > 1",
+    );
+  });
 });
 
 test.each([
@@ -56,6 +64,13 @@ test.each([
   ["Only prose.", "x.md", "no shell block"],
 ])("%s is refused with its cause", (text, name, cause) => {
   expect(importPipeline(text, name).errors[0]).toContain(cause);
+});
+
+test("a prompt may end inside a code fence, and what cannot be written is quoted", () => {
+  const flow = (instructions) => JSON.stringify({ name: "x", nodes: [{ id: "a", type: "ai-task", instructions }] });
+  const { text } = importPipeline(flow("Go on:\n```sh\nls\n```\n````json\n:::"), "x.json");
+  expect(parsePipeline(text).cells[0].text).toEqual(["Go on:\n```sh\nls\n```\n````json\n:::\n````"]);
+  expect(importPipeline(flow("Explain\n::shell{what}"), "x.json").errors.join()).toContain("(::shell{what})");
 });
 
 test("the later node of a template's critique is the reviewer, whichever of the two names the other", () => {

@@ -1,4 +1,5 @@
 import { positionAt } from "../diagnostics/position.ts";
+import { lineStart } from "../edits/lines.ts";
 import type { Pipeline } from "../model.ts";
 import { parsePipeline } from "../parse.ts";
 import { exportAgentFlow } from "./agentflow/export.ts";
@@ -44,11 +45,13 @@ export function importPipeline(text: string, fileName: string, folder?: string):
   const converted = convert(text, fileName, folder);
   if ("errors" in converted) return converted;
   const { diagnostics } = parsePipeline(converted.text);
+  const lineAt = (offset: number): string => {
+    const { line } = positionAt(converted.text, offset);
+    return `line ${line} of the result (${/.{0,60}/.exec(converted.text.slice(lineStart(converted.text, offset)))?.[0].trim()})`;
+  };
   const told = (severity: string): string[] =>
     diagnostics.flatMap((found) =>
-      found.severity === severity
-        ? `line ${positionAt(converted.text, found.span.start).line} of the result: ${found.message}`
-        : [],
+      found.severity === severity ? `${lineAt(found.span.start)}: ${found.message}` : [],
     );
   return told("error").length > 0
     ? { errors: told("error") }

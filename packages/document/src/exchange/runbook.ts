@@ -15,6 +15,8 @@ const SHELLS = new Set(["sh", "bash", "shell", "zsh", "shellscript"]);
 /** Transcripts of a terminal, which hold commands only where they have prompts. */
 const SESSIONS = new Set(["console", "shell-session", "sh-session", "terminal"]);
 const PROMPT = /^( *)\$(?: |(?=\r?$))/;
+const OPENS = /(?:^|[;&|])\s*(?:(?:do|then|else) +)?(?:for|while|until|if) /g;
+const CLOSES = /(?:^|[;&])\s*(?:done|fi)\b/g;
 /** Runme's settings that say nothing about what runs. */
 const COSMETIC = new Set(["id", "name", "terminalRows", "closeTerminalOnSuccess", "mimeType", "category", "tag"]);
 const CARRIED = { background: "background", interactive: "interactive", excludeFromRunAll: "manual" } as const;
@@ -43,17 +45,23 @@ function settingsIn(info: string): Record<string, string> {
 
 /** Takes the prompts off the commands. Their output becomes comments, so nothing is lost and none of it runs. */
 function withoutPrompts(source: string, { span }: Block, indent: number): Patch[] {
-  const lines = [...source.slice(span.start, span.end).matchAll(/^.*$/gm)].slice(1, -1);
+  const lines = [...source.slice(span.start, span.end).matchAll(/(?<=^|\n).*/g)].slice(1, -1);
   let continued = false;
   let heredoc: string | undefined;
+  /** How many `for`, `while` and `if` are open. */
+  let depth = 0;
   return lines.flatMap(({ 0: line, index }) => {
     const start = span.start + index;
-    const wasInside = continued || heredoc !== undefined;
+    const wasInside = continued || heredoc !== undefined || (depth > 0 && !PROMPT.test(line));
     const prompt = wasInside ? /^( *)> /.exec(line) : PROMPT.exec(line);
     const text = line.slice(prompt?.[0].length ?? 0).trim();
     if (heredoc !== undefined) heredoc = text === heredoc ? undefined : heredoc;
-    else if (wasInside || prompt)
+    else if (wasInside || prompt) {
       [continued, heredoc] = [/(\\|&&|\|)$/.test(text), /(?<!<)<<-?\s*["']?(\w+)/.exec(text)?.[1]];
+      const bare = text.replaceAll(/"[^"]*"|'[^']*'|(^|\s)#.*/g, "");
+      const count = (words: RegExp): number => bare.match(words)?.length ?? 0;
+      depth = (wasInside ? depth : 0) + count(OPENS) - count(CLOSES);
+    }
     if (prompt) return replace({ start: start + (prompt[1]?.length ?? 0), end: start + prompt[0].length }, "");
     return wasInside || text === "" || text.startsWith("#")
       ? []

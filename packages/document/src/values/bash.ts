@@ -9,6 +9,8 @@ export interface Dollar {
   evaluated?: "eval" | "arithmetic";
   /** The first word of the command that it is part of. */
   command: string;
+  /** It is in double quotes or a heredoc. */
+  quoted?: boolean;
   /** It is no `$` but a name in arithmetic, which needs none. */
   bare?: boolean;
   /** For `${`, the offset of the `}` that ends it. */
@@ -153,7 +155,8 @@ class BashReader {
       this.#readSingleQuotes(true);
     } else if (next === "$" || next === "#") this.#at += 2;
     else {
-      const dollar: Dollar = { at: this.#at, evaluated: this.#evaluated(), command: this.#frame.command };
+      const { command, quoted } = this.#frame;
+      const dollar: Dollar = { at: this.#at, evaluated: this.#evaluated(), command, quoted };
       this.dollars.push(dollar);
       if (next === "{") this.#push("braces", 2, { dollar });
       else this.#at++;

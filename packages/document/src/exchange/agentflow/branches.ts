@@ -17,7 +17,12 @@ function findForks(graph: FlowGraph): Set<Step> {
     const rejoins = graph.links.some(
       (other) => branch.has(other.to) && !branch.has(other.from) && other.on !== "failure",
     );
-    if (rejoins || (guessed && (branch.size > 1 || to.parent?.draft.kind === "loop"))) forks.add(from);
+    if (
+      rejoins ||
+      from.draft.options?.["allow-failure"] ||
+      (guessed && (branch.size > 1 || to.parent?.draft.kind === "loop"))
+    )
+      forks.add(from);
   }
   return forks;
 }

@@ -34,7 +34,7 @@ const CARRIED = new Set([
 ]);
 
 const isFlattened = ({ kind }: Cell): boolean => kind === "group" || kind === "loop";
-const quoted = (text: string): string => `"${text.replaceAll(/["\\`]/g, "\\$&")}"`;
+const quoted = (text: string): string => `"${text.replaceAll(/["\\`]|\$(?=\()/g, "\\$&")}"`;
 
 /** The same shape where the pipeline fits it, and a notice for each thing that does not. */
 export function exportAgentFlow(pipeline: Pipeline, name: string): Converted {

@@ -2,7 +2,7 @@ import type { CellId, Condition } from "../../model.ts";
 import type { Placed } from "../arrange.ts";
 import { asProse, type Unconvertible } from "../conversion.ts";
 import type { Ids } from "../ids.ts";
-import type { Flow, FlowNode } from "./shape.ts";
+import type { Flow, FlowEdge, FlowNode } from "./shape.ts";
 
 export interface Step extends Placed {
   /** Absent on a cell that the import adds. */
@@ -105,15 +105,17 @@ export function readGraph(flow: Flow, ids: Ids): FlowGraph | Unconvertible {
   for (const step of root.children) step.parent = root;
 
   const edges = flow.edges ?? [];
-  const targets = (id: string, seen = new Set<string>()): Step[] => {
-    const step = byNode.get(id);
-    if (step || seen.has(id)) return step ? [step] : [];
-    return edges.filter(({ from }) => from === id).flatMap(({ to }) => targets(to, seen.add(id)));
+  const targets = ({ to, condition }: FlowEdge, seen = new Set<string>()): [Step, FlowEdge["condition"]][] => {
+    const step = byNode.get(to);
+    if (step || seen.has(to)) return step ? [[step, condition]] : [];
+    return edges
+      .filter(({ from }) => from === to)
+      .flatMap((next) => targets({ ...next, condition: condition ?? next.condition }, seen.add(to)));
   };
   const links = edges.flatMap((edge) => {
     const from = byNode.get(edge.from);
     return from
-      ? targets(edge.to).flatMap((to): Link[] => {
+      ? targets(edge).flatMap(([to, condition]): Link[] => {
           if (lineOf(to.parent).includes(from) || lineOf(from.parent).includes(to)) {
             notices.push(
               `The edge from ${from.id} to ${to.id} is not written: a container starts before its cells and ends after them.`,
@@ -121,12 +123,12 @@ export function readGraph(flow: Flow, ids: Ids): FlowGraph | Unconvertible {
             return [];
           }
           const guessed =
-            !edge.condition && HANDLES_FAILURE.test(`${to.node?.name ?? ""} ${to.id.replaceAll(/[-_]/g, " ")}`);
+            !condition && HANDLES_FAILURE.test(`${to.node?.name ?? ""} ${to.id.replaceAll(/[-_]/g, " ")}`);
           if (guessed)
             notices.push(
               `${to.id} looks meant for a failure of ${from.id}, so it runs only then. There it ran either way.`,
             );
-          return [{ from, to, on: edge.condition ?? (guessed ? "failure" : "success"), guessed }];
+          return [{ from, to, on: condition ?? (guessed ? "failure" : "success"), guessed }];
         })
       : [];
   });

@@ -1,12 +1,12 @@
 import { printPipeline } from "../../edits/print.ts";
 import { arrange } from "../arrange.ts";
-import { asProse, checkShape, type Conversion } from "../conversion.ts";
+import { asProse, checkShape, type Conversion, withFencesClosed } from "../conversion.ts";
 import { Ids } from "../ids.ts";
 import { resolveBranches, upstreamOf } from "./branches.ts";
 import { type FlowGraph, lineOf, readGraph, setOptions, type Step } from "./graph.ts";
 import { resolveBackLinks } from "./repeats.ts";
 import { Flow, type FlowNode } from "./shape.ts";
-import { shellName, Values } from "./values.ts";
+import { shellName, Values, withLoopNames } from "./values.ts";
 
 /** Comparing each node with those before it takes time that grows with the square of their number. */
 const MOST_NODES = 500;
@@ -39,7 +39,7 @@ export function importAgentFlow(json: unknown): Conversion {
   if (imported.some(({ node }) => node.type === "ai-task"))
     graph.notices.push("AI cells ask before they edit files or run commands. Add permissions= or allow= to let them.");
 
-  const variables = Object.entries(flow.variables ?? {}).map(([name, value]) => [shellName(name), String(value)]);
+  const variables = Object.entries(flow.variables ?? {}).map(([name, value]) => [shellName(name), String(value ?? "")]);
   const frontmatter = {
     name: flow.name,
     description: flow.description ?? undefined,
@@ -67,7 +67,8 @@ function writeBody(step: Step, node: FlowNode, values: Values): void {
   const { draft } = step;
   const text = node.instructions?.trim() ?? "";
   const isScript = node.type === "shell" || node.type === "git";
-  if (draft.kind === "ai" || draft.kind === "approval") draft.body = values.prose(step, text || (node.name ?? node.id));
+  if (draft.kind === "ai" || draft.kind === "approval")
+    draft.body = values.prose(step, withFencesClosed(text || (node.name ?? node.id)));
   else if (draft.kind === "shell" || draft.kind === "git")
     Object.assign(draft, { language: "bash", body: values.script(step, (isScript && text) || "true") });
   else if (draft.kind !== "each") step.prose = [step.prose, asProse(text)].filter(Boolean).join("\n\n");
@@ -135,7 +136,7 @@ function listItems(graph: FlowGraph, each: Step, node: FlowNode, values: Values,
   if (!over?.endsWith(".lines") && each.parent) {
     const options = {
       if: each.draft.options?.if,
-      "env.LIST": values.rewrite(each, text),
+      "env.LIST": values.rewrite(each, withLoopNames(each, text)),
       "env.SEPARATOR": separator === "\n" ? undefined : separator,
     };
     const lines = separator === "\n" ? '"$LIST"' : `"\${LIST//"$SEPARATOR"/$'\\n'}"`;

@@ -35,6 +35,17 @@ function asSiblings({ from, to }: Link): { last: Step; first: Step; parent: Step
   return { last, first, parent };
 }
 
+/** The cells that have to fail for an edge that leads back to be followed. None, if it is followed anyway. */
+function checksBefore(graph: FlowGraph, link: Link): Step[] {
+  if (link.on === "failure") return [link.from];
+  const ordinary = reachable({ links: graph.links.filter(({ on }) => on !== "failure") }, link.to);
+  if (ordinary.has(link.from)) return [];
+  const leading = graph.links.filter(
+    ({ from, to, on }) => on === "failure" && ordinary.has(from) && reachable(graph, to).has(link.from),
+  );
+  return [...new Set(leading.map(({ from }) => from))];
+}
+
 function wrapInLoop(graph: FlowGraph, link: Link, ids: Ids): void {
   const { last, first, parent } = asSiblings(link);
   const after = reachable(graph, first);
@@ -43,7 +54,8 @@ function wrapInLoop(graph: FlowGraph, link: Link, ids: Ids): void {
       everyCell([sibling]).some((inner) => after.has(inner as Step)) &&
       (sibling === last || reachable(graph, sibling).has(link.from)),
   );
-  const until = link.on === "failure" ? `${link.from.id}.status != 'failed'` : undefined;
+  const checks = checksBefore(graph, link);
+  const until = checks.map(({ id }) => `${id}.status != 'failed'`).join(" && ") || undefined;
   const draft = { kind: "loop", options: { until, max: PASSES } } as const;
   const loop: Step = { id: ids.for(`repeat-${first.id}`), draft, needs: [], parent, children: members };
   parent.children = parent.children.flatMap((sibling) =>
@@ -51,7 +63,7 @@ function wrapInLoop(graph: FlowGraph, link: Link, ids: Ids): void {
   );
   for (const member of members) member.parent = loop;
   graph.steps.set(loop.id, loop);
-  if (until) setOptions(link.from, { "allow-failure": true });
+  for (const check of checks) setOptions(check, { "allow-failure": true });
 
   const isInside = (step: Step): boolean => lineOf(step).includes(loop);
   for (const other of graph.links) {
@@ -60,7 +72,7 @@ function wrapInLoop(graph: FlowGraph, link: Link, ids: Ids): void {
       other.from = loop;
   }
   const how = until
-    ? `until ${link.from.id} does not fail, at most ${PASSES} times, and then fails`
+    ? `until ${checks.map(({ id }) => id).join(" and ")} ${checks.length > 1 ? "do" : "does"} not fail, at most ${PASSES} times, and then fails`
     : `${PASSES} times`;
   graph.notices.push(`The edge from ${link.from.id} back to ${link.to.id} is the loop ${loop.id}, which runs ${how}.`);
 }

@@ -37,7 +37,7 @@ export const Flow = z.object({
   name: z.string(),
   description: text,
   version: text,
-  variables: z.nullish(z.record(z.string(), z.union([z.string(), z.number(), z.boolean()]))),
+  variables: z.nullish(z.record(z.string(), z.union([z.string(), z.number(), z.boolean(), z.null()]))),
   nodes: z.array(Node),
   edges: z.nullish(z.array(Edge)),
   shared_session: z.nullish(z.boolean()),

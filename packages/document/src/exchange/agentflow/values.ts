@@ -1,8 +1,11 @@
+import { toLf } from "../../edits/lines.ts";
+import { readBash } from "../../values/bash.ts";
 import { upstreamOf } from "./branches.ts";
 import { type FlowGraph, lineOf, setOptions, type Step } from "./graph.ts";
 import type { Flow } from "./shape.ts";
 
 const PLACEHOLDER = /\$secret\.(\w+)|(?<![${])\{(?:(input|output)\.([\w-]+)|(\w+))\}(?!\})/g;
+const MENTION = /\$(?:\{([\p{L}\d_-]+)(\.[^{}\s]+)?\}|(\w+))/gu;
 
 /** `branchName` as a script sees it there. */
 function shouted(key: string): string {
@@ -11,6 +14,15 @@ function shouted(key: string): string {
 
 export function shellName(name: string): string {
   return name.replaceAll(/\W/g, "_").replace(/^(?=\d|(item|index|iteration)$)/, "_");
+}
+
+/** `$LOOP_ITEM` and `$LOOP_INDEX` as references, if a loop is around the step. */
+export function withLoopNames(step: Step, text: string): string {
+  if (!lineOf(step.parent).some(({ draft }) => draft.kind === "each")) return text;
+  return text.replaceAll(
+    /\$(?:\{LOOP_(ITEM|INDEX)\}|LOOP_(ITEM|INDEX)\b)/g,
+    (_, braced?: string, plain = "") => `\${${(braced ?? plain).toLowerCase()}}`,
+  );
 }
 
 /** Rewrites a flow's ways of passing values as references, and gathers the inputs and secrets that it uses. */
@@ -23,7 +35,7 @@ export class Values {
 
   constructor(flow: Flow, graph: FlowGraph) {
     this.#graph = graph;
-    this.#variables = new Map(Object.entries(flow.variables ?? {}).map(([name, value]) => [name, String(value)]));
+    this.#variables = new Map(Object.entries(flow.variables ?? {}).map(([name, value]) => [name, String(value ?? "")]));
     const produced = new Set(flow.nodes.flatMap(({ outputs }) => outputs ?? []));
     this.#declared = new Set(flow.nodes.flatMap(({ inputs }) => inputs ?? []).filter((key) => !produced.has(key)));
   }
@@ -73,12 +85,7 @@ export class Values {
 
   /** A prompt or a question, followed by the inputs that its node lists and its text does not use. */
   prose(step: Step, text: string): string {
-    const inLoop = lineOf(step).some(({ draft }) => draft.kind === "each");
-    const own = text.replaceAll(/\$(?=\{[\w-]+\.)/g, "\\$");
-    const written = this.rewrite(
-      step,
-      inLoop ? own.replaceAll(/\$\{?LOOP_(ITEM|INDEX)\b\}?/g, (_, name: string) => `\${${name.toLowerCase()}}`) : own,
-    );
+    const written = this.rewrite(step, withLoopNames(step, text.replaceAll(/\$(?=\{[\w-]+\.)/g, "\\$")));
     const listed = (step.node?.inputs ?? []).flatMap((key) => {
       const reference = this.#declared.has(key) ? undefined : this.output(step, key);
       const value = this.#declared.has(key) ? this.#named(key) : reference && `\${${reference}}`;
@@ -100,15 +107,30 @@ export class Values {
       const value = this.#declared.has(key) ? this.#named(key) : `\${${this.output(step, key)}}`;
       if (value !== `\${${shouted(key)}}`) setOptions(step, { [`env.${shouted(key)}`]: value });
     }
-    // There a variable was pasted into the script, so it could be a whole command, pipes and quotes included.
-    const asCommand = (whole: string, lead: string, name: string): string => {
-      if (!this.#variables.has(name)) return whole;
+    return this.#asIfPasted(step, this.rewrite(step, toLf(code)));
+  }
+
+  /** There values were pasted into a script, so they worked in single quotes, and a variable could be a whole command. */
+  #asIfPasted(step: Step, code: string): string {
+    const dollars = new Map(readBash(code).dollars.map((dollar) => [dollar.at, dollar]));
+    return code.replaceAll(MENTION, (whole, braced?: string, field?: string, plain = "", at = 0) => {
+      const name = braced ?? plain;
+      const dollar = dollars.get(at);
+      const isVariable = !field && this.#variables.has(name);
+      const isOurs = field
+        ? this.#graph.steps.has(name)
+        : isVariable || this.inputs.has(name) || this.secrets.has(name);
+      if (isOurs && dollar?.inert === "single quotes") return `'"${whole}"'`;
+      const isCommand =
+        isVariable &&
+        dollar?.command === "" &&
+        !dollar.quoted &&
+        !dollar.inert &&
+        /(?:^|(?<!\\)\n|&&|\|\||;)[ \t]*$/.test(code.slice(0, at)) &&
+        /^[ \t]*(?:$|\n|&&|\|\||;)/.test(code.slice(at + whole.length));
+      if (!isCommand) return whole;
       this.#graph.notices.push(`${step.id} runs the variable ${name} as a command, with eval.`);
-      return `${lead}eval "$${shellName(name)}"`;
-    };
-    return this.rewrite(step, code).replaceAll(
-      /(^[ \t]*|(?:&&|\|\||;)[ \t]*)\$\{?(\w+)\}?(?=[ \t]*(?:$|&&|\|\||;))/gm,
-      asCommand,
-    );
+      return `eval "$${shellName(name)}"`;
+    });
   }
 }
