@@ -9,10 +9,14 @@ export interface ErrorBody {
   error: string;
 }
 
+export function wordsOf({ problems }: Refusal): string {
+  return problems.map(({ message, fix }) => `${message}. ${fix}`).join(" ");
+}
+
 /** Ends the request if the outcome is a refusal. */
 export function accepted<Outcome extends object>(outcome: Outcome | Refusal): Outcome {
   if (!("problems" in outcome)) return outcome;
-  throw new HTTPException(409, { message: outcome.problems.map(({ message, fix }) => `${message}. ${fix}`).join(" ") });
+  throw new HTTPException(409, { message: wordsOf(outcome) });
 }
 
 /** An `HTTPException` is a refusal whose message is for the person. Anything else is our own bug. */

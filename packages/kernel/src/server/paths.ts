@@ -15,6 +15,16 @@ export function confine(project: string, path: string): string {
   return real;
 }
 
+/** Whether `confine` would accept it. */
+export function leadsInside(project: string, path: string): boolean {
+  try {
+    confine(project, path);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
 /** Both paths are absolute, with links resolved. */
 export function isInside(project: string, path: string): boolean {
   return relative(project, path).split(sep)[0] !== "..";

@@ -3,12 +3,13 @@ import { Hono } from "hono";
 import { HTTPException } from "hono/http-exception";
 import * as z from "zod/mini";
 import { recordFault } from "../faults/log.ts";
-import type { Refusal } from "../runs/requests.ts";
 import { findTemplate, listTemplates } from "../templates/catalogue.ts";
 import { createPipeline, placeForPipeline, renamedFor, scratchCopy } from "../templates/copies.ts";
 import { type Draft, DRAFT_BUDGET_USD, draftPipeline } from "../templates/draft.ts";
 import { estimateTemplate } from "../templates/estimate.ts";
+import { accepted, wordsOf } from "./errors.ts";
 import type { Kernel } from "./kernel.ts";
+import { leadsInside } from "./paths.ts";
 import { type Complaint, complaintsOf } from "./runs/launch.ts";
 import { jsonBody } from "./validation.ts";
 
@@ -26,13 +27,6 @@ export type Drafting = { request: string } & (
   | { state: "failed"; message: string }
   | ({ state: "done"; problems: Complaint[] } & Omit<Draft, "problems">)
 );
-
-const wordsOf = ({ problems }: Refusal): string => problems.map(({ message, fix }) => `${message}. ${fix}`).join(" ");
-
-function granted<Value extends object>(value: Value | Refusal): Value {
-  if ("problems" in value) throw new HTTPException(409, { message: wordsOf(value) });
-  return value;
-}
 
 export function templateRoutes(kernel: Kernel) {
   const { project, store, events } = kernel;
@@ -62,20 +56,22 @@ export function templateRoutes(kernel: Kernel) {
   return new Hono()
     .get("/", (c) =>
       c.json(
-        listTemplates(project).map((template): ListedTemplate => {
-          const { name, path, pipeline } = template;
-          return { name, path, source: pipeline.source, estimate: estimateTemplate(store, project, template) };
-        }),
+        listTemplates(project)
+          .filter(({ path }) => path === undefined || leadsInside(project, path))
+          .map((template): ListedTemplate => {
+            const { name, path, pipeline } = template;
+            return { name, path, source: pipeline.source, estimate: estimateTemplate(store, project, template) };
+          }),
       ),
     )
     .post("/place", jsonBody(z.object({ name: z.string() })), (c) => {
-      const { name, path, pipeline } = granted(findTemplate(project, c.req.valid("json").name));
-      return c.json(path === undefined ? granted(scratchCopy(project, name, pipeline.source)) : { path });
+      const { name, path, pipeline } = accepted(findTemplate(project, c.req.valid("json").name));
+      return c.json(path === undefined ? accepted(scratchCopy(project, name, pipeline.source)) : { path });
     })
     .post("/create", jsonBody(z.object({ name: z.string(), source: z.string(), isCopy: z.boolean() })), (c) => {
       const { name, source, isCopy } = c.req.valid("json");
-      const { path } = granted(placeForPipeline(project, name));
-      granted(createPipeline(project, path, isCopy ? renamedFor(path, source) : source));
+      const { path } = accepted(placeForPipeline(project, name));
+      accepted(createPipeline(project, path, isCopy ? renamedFor(path, source) : source));
       events.publish("pipelines-changed", null);
       return c.json({ path });
     })

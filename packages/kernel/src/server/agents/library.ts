@@ -1,11 +1,10 @@
-import { realpathSync } from "node:fs";
 import { basename, relative } from "node:path";
 import { parsePipeline } from "@lanebook/document";
 import { originOf } from "../../agents/generated.ts";
 import { listAgents } from "../../agents/list.ts";
 import { knownOption } from "../../checks/pipelines.ts";
 import { listPipelines } from "../../project/list.ts";
-import { isInside } from "../paths.ts";
+import { isInside, leadsInside } from "../paths.ts";
 
 /** One file of the library, whether or not Claude Code makes an agent of it. */
 export interface AgentEntry {
@@ -32,7 +31,7 @@ export interface AgentUse {
 export function agentEntries(project: string): AgentEntry[] {
   const { agents, shadowed, skipped } = listAgents(project);
   const place = (file: { path: string; scope: AgentEntry["scope"] }) => {
-    const editable = file.scope === "project" && isInside(project, file.path) && isInside(project, real(file.path));
+    const editable = file.scope === "project" && isInside(project, file.path) && leadsInside(project, file.path);
     return { path: editable ? relative(project, file.path) : file.path, editable, scope: file.scope };
   };
   const used = new Map(agents.map((agent) => [agent.name, agent]));
@@ -55,14 +54,6 @@ export function agentEntries(project: string): AgentEntry[] {
     unused: file.skipped,
   }));
   return [...sound, ...broken].sort((a, b) => a.name.localeCompare(b.name, "en"));
-}
-
-function real(path: string): string {
-  try {
-    return realpathSync.native(path);
-  } catch {
-    return path;
-  }
 }
 
 /** The cells that run as an agent, as far as that is known before a run. */

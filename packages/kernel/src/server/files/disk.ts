@@ -4,6 +4,7 @@ import { dirname, join } from "node:path";
 import { LIMITS } from "@lanebook/document";
 import { HTTPException } from "hono/http-exception";
 import { readDocument } from "../../project/read.ts";
+import { wordsOf } from "../errors.ts";
 
 // All of this is synchronous, so that no other request can come between a check and the write that relies on it.
 
@@ -43,7 +44,7 @@ export function readSnapshot(file: string): Snapshot | null {
   const read = readDocument(file);
   if ("source" in read) return { text: read.source, version: versionOf(read.source) };
   if (!fs.existsSync(file)) return null;
-  throw new HTTPException(422, { message: read.problems.map(({ message, fix }) => `${message}. ${fix}`).join(" ") });
+  throw new HTTPException(422, { message: wordsOf(read) });
 }
 
 /** Writes `text` if the file is still at `expected`, which is null for one that must not exist yet. */

@@ -1,8 +1,8 @@
 import { Hono } from "hono";
-import { HTTPException } from "hono/http-exception";
 import * as z from "zod/mini";
 import { disableTriggers, enablementsOf } from "../../triggers/records.ts";
 import { enableTriggers, listTriggers } from "../../triggers/standing.ts";
+import { accepted } from "../errors.ts";
 import type { Kernel } from "../kernel.ts";
 import { confine } from "../paths.ts";
 import { jsonBody } from "../validation.ts";
@@ -17,9 +17,7 @@ export const triggerRoutes = (kernel: Kernel) => {
     )
     .post("/enable", jsonBody(z.extend(named, { fingerprint: z.string() })), async (c) => {
       const { file, fingerprint } = c.req.valid("json");
-      const enabled = await enableTriggers(store, confine(project, file), fingerprint);
-      const [problem] = "problems" in enabled ? enabled.problems : [];
-      if (problem) throw new HTTPException(409, { message: `${problem.message}. ${problem.fix}` });
+      accepted(await enableTriggers(store, confine(project, file), fingerprint));
       return c.json({});
     })
     .post("/disable", jsonBody(named), (c) => {
