@@ -10,7 +10,7 @@ export { parsePipeline } from "./parse.ts";
 export { LANGUAGES } from "./cells/body.ts";
 export { isId, slug } from "./cells/ids.ts";
 export { checkInput, resolveValues } from "./frontmatter/inputs.ts";
-export { checkValue, resolveOptions } from "./kinds/check.ts";
+export { resolveOptions } from "./kinds/check.ts";
 export { referencesIn } from "./values/expression.ts";
 export { FIELDS } from "./values/references.ts";
 export { parseDuration, parseList } from "./values/scalars.ts";

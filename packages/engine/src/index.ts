@@ -12,7 +12,6 @@ export type * from "./scheduler/protocol.ts";
 export { chooseCells } from "./scheduler/selection.ts";
 export { follow as followPath, parseJson, textOf as valueText, type Value } from "./values/value.ts";
 export { Scheduler } from "./scheduler/scheduler.ts";
-export { DEFAULT_AI_CONCURRENCY, DEFAULT_CONCURRENCY } from "./scheduler/slots.ts";
 export type * from "./run/events.ts";
 export { foldEvent, foldEvents } from "./run/fold.ts";
 export * from "./run/report.ts";

@@ -3,7 +3,7 @@ export { buildWorkflowGraph, type GraphSource } from "./graph/build.ts";
 export * from "./graph/model.ts";
 export type { CellResult } from "./graph/from-document.ts";
 export { asidesOf } from "./layout/asides.ts";
-export { backboneOf, type Box, FLOW, type FlowLayout, isPill, layoutFlow, type Point } from "./layout/flow.ts";
+export { backboneOf, type Box, type FlowLayout, isPill, layoutFlow, type Point } from "./layout/flow.ts";
 export { pathThrough, routeBetween, tipOf } from "./layout/routes.ts";
 export {
   type Bar,

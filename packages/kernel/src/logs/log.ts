@@ -1,12 +1,12 @@
 import { isUtf8 } from "node:buffer";
 import { closeSync, writeFileSync } from "node:fs";
 import { resolve } from "node:path";
-import { INLINE_OUTPUT_BYTES, type Output, type Reason, type Stamp } from "@lanebook/engine";
+import { INLINE_OUTPUT_BYTES, type Output, type Reason, type Stamp, REFERENCE_LIMIT_BYTES } from "@lanebook/engine";
 import type { Stream } from "../runners/runner.ts";
 import { MASK, maskBytes, type Masked } from "../secrets/masking.ts";
 import type { RunSecrets } from "../secrets/secrets.ts";
 import { logName, openPrivate, OutputError, outputName, piecesOf, readRange, storageError } from "./files.ts";
-import { inlinePart, REFERENCE_LIMIT_BYTES, withoutFinalNewline } from "./outputs.ts";
+import { inlinePart, withoutFinalNewline } from "./outputs.ts";
 
 export interface AttemptLog {
   /** Never throws. It still works after `close`, for processes that outlive their cell. */

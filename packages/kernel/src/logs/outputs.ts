@@ -2,10 +2,14 @@ import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { StringDecoder } from "node:string_decoder";
 import { stripVTControlCharacters } from "node:util";
-import { INLINE_OUTPUT_BYTES, lostFinalNewline, type Output, type Stamp } from "@lanebook/engine";
+import {
+  INLINE_OUTPUT_BYTES,
+  lostFinalNewline,
+  type Output,
+  REFERENCE_LIMIT_BYTES,
+  type Stamp,
+} from "@lanebook/engine";
 import { logPath, OutputError, outputName, piecesOf, readRange, sizeOf, writePrivate } from "./files.ts";
-
-export const REFERENCE_LIMIT_BYTES = 16 * 1024 * 1024;
 
 /** Outputs that are not standard output have their own suffix, as they keep a final newline. */
 const STORED = ".txt";

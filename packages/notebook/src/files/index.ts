@@ -1,5 +1,5 @@
 export { FileNotices } from "./FileNotices.tsx";
 export { PipelineList } from "./PipelineList.tsx";
-export { createFile, folderOf, nameOf, showFileDialog, usePipelines } from "./pipelines.ts";
+export { createFile, nameOf, showFileDialog, usePipelines } from "./pipelines.ts";
 export { SaveState } from "./SaveState.tsx";
 export { flush, openFile, useOpenings } from "./sessions.ts";

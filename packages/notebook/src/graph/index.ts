@@ -1,4 +1,3 @@
 // React Flow comes with these, so import them only from code that loads on demand.
 export { FlowView } from "./flow/FlowView.tsx";
-export { RunSwimlanes, Swimlanes, useRunGraph } from "./Swimlanes.tsx";
-export { TimelineView } from "./timeline/TimelineView.tsx";
+export { RunSwimlanes } from "./Swimlanes.tsx";

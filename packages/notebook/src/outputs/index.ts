@@ -1,3 +1,1 @@
-export { Diff } from "./Diff.tsx";
-export { InstanceList, InstanceOutput } from "./InstanceOutput.tsx";
-export { LogView } from "./log/LogView.tsx";
+export { InstanceOutput } from "./InstanceOutput.tsx";

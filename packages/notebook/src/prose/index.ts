@@ -1,2 +1,2 @@
 export { Markdown } from "./markdown/Markdown.tsx";
-export { collectDefinitions, type Definitions } from "./markdown/parse.ts";
+export { type Definitions } from "./markdown/parse.ts";

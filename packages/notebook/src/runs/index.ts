@@ -1,10 +1,8 @@
-export { resumeRun, runSelection, startRun, stopRun } from "./actions.ts";
+export { startRun } from "./actions.ts";
 export { LastRunIcon, RunPrompts } from "./AppParts.tsx";
 export { CellOutput, CellRunInfo, RunCellButton, useCellStatus } from "./CellParts.tsx";
-export { Figures } from "./Figures.tsx";
-export { useCellView, usePipelineRuns } from "./pipeline-runs.ts";
-export { runCell } from "./queue.ts";
+export { usePipelineRuns } from "./pipeline-runs.ts";
 export { RunControls } from "./RunControls.tsx";
 export { RunValues } from "./RunValues.tsx";
-export { type TrackedRun, useRun, useRunChanges } from "./tracked.ts";
+export { type TrackedRun, useRunChanges } from "./tracked.ts";
 export { referenceValue } from "./values.ts";

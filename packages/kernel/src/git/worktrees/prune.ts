@@ -26,11 +26,6 @@ function describe(home: string, { run, key, label, name, branch }: Worktree): Wo
   return { run, key, label, folder: worktreeFolder(home, name), branch };
 }
 
-/** The worktrees that a run has now. */
-export function listWorktrees(home: string, run: string): WorktreeInfo[] {
-  return listRecords(home, run).map((worktree) => describe(home, worktree));
-}
-
 interface WorktreeLimits {
   project?: string;
   /** Leaves alone those whose run is still in history. */

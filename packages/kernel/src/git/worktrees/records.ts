@@ -76,10 +76,10 @@ export function removeRecord(home: string, { run, key }: Worktree): void {
 }
 
 /** Of one run, or of all. */
-export function listRecords(home: string, run?: string): Worktree[] {
+export function listRecords(home: string): Worktree[] {
   const namesIn = (name: string): string[] =>
     existsSync(worktreeFolder(home, `${name}/`)) ? readdirSync(worktreeFolder(home, name)) : [];
-  return (run === undefined ? namesIn(".") : [run]).flatMap((each) =>
+  return namesIn(".").flatMap((each) =>
     namesIn(each)
       .filter((name) => /^\..*\.json$/.test(name))
       .flatMap((name) => parseRecord(worktreeFolder(home, join(each, name))) ?? []),
