@@ -122,7 +122,7 @@ test("a value reaches a script wherever it stands, and only a whole command is r
 test("an inner loop lists the outer item, and an edge keeps its condition through a comment", async () => {
   const project = await imported({
     nodes: [
-      { id: "outer", type: "loop", instructions: "x\ny", children: ["inner"] },
+      { id: "outer", type: "loop", instructions: "x\n$y", children: ["inner"] },
       { id: "inner", type: "loop", instructions: "${LOOP_ITEM}1,$LOOP_ITEM-2", loop_separator: ",", children: ["say"] },
       sh("say", 'echo "$LOOP_ITEM" >> log'),
       { id: "note", type: "comment" },
@@ -131,7 +131,7 @@ test("an inner loop lists the outer item, and an edge keeps its condition throug
     edges: [edge("outer", "note"), edge("note", "undo", "failure")],
   });
   await project.report("run", "x.md");
-  expect(project.read("log")).toBe("x1\nx-2\ny1\ny-2\n");
+  expect(project.read("log")).toBe("x1\nx-2\n$y1\n$y-2\n");
 });
 
 test("--out replaces neither the source by another name nor a folder", async () => {

@@ -40,6 +40,13 @@ describe("runbooks", () => {
     ]);
   });
 
+  test("a session may start with a comment, and a notebook's own shell is named", () => {
+    const source = `---\nshell: fish\nrunme: {}\n---\n${fence("sh", "# Greet\n$ echo hi\nhi")}`;
+    const { text, notices } = importPipeline(source, "x.md");
+    expect(parsePipeline(text).cells[0].script.code.trim()).toBe("# Greet\necho hi\n# hi");
+    expect(notices).toContain("Cells run in bash, not fish.");
+  });
+
   test.each(["\n", "\r\n"])("a session's command may span lines that end in %j", (ending) => {
     const session = fence("console", "$ echo a \\\n  b\na b\n$ for x in 1; do\n> echo $x\n> done\n> 1");
     const { text } = importPipeline(session.replaceAll("\n", ending), "x.md");
@@ -71,6 +78,23 @@ test("a prompt may end inside a code fence, and what cannot be written is quoted
   const { text } = importPipeline(flow("Go on:\n```sh\nls\n```\n````json\n:::"), "x.json");
   expect(parsePipeline(text).cells[0].text).toEqual(["Go on:\n```sh\nls\n```\n````json\n:::\n````"]);
   expect(importPipeline(flow("Explain\n::shell{what}"), "x.json").errors.join()).toContain("(::shell{what})");
+});
+
+test("a template's open fence does not swallow the task, and 0 tokens is no limit", () => {
+  const nodeDefinitions = [{ id: "a", thinking: "Answer:\n```json", maxTokens: 0 }];
+  const { text } = importPipeline(JSON.stringify({ name: "t", nodeDefinitions }), "t.json");
+  expect(text).toContain(":::ai{#a}\n\nAnswer:\n```json\n```\n\nThe task: $task");
+});
+
+test("a fork that may fail in a green run is named", () => {
+  const nodes = ["deploy", "undo", "end"].map((id) => ({ id, type: "shell" }));
+  const edges = [
+    { from: "deploy", to: "undo", condition: "failure" },
+    { from: "deploy", to: "end" },
+    { from: "undo", to: "end" },
+  ];
+  const { notices } = importPipeline(JSON.stringify({ name: "x", nodes, edges }), "x.json");
+  expect(notices.join()).toContain("deploy has allow-failure");
 });
 
 test("the later node of a template's critique is the reviewer, whichever of the two names the other", () => {

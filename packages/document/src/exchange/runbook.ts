@@ -43,6 +43,10 @@ function settingsIn(info: string): Record<string, string> {
   );
 }
 
+function startsWithPrompt(code: string): boolean {
+  return PROMPT.test(/^[ \t]*([^\s#].*)/m.exec(code)?.[1] ?? "");
+}
+
 /** Takes the prompts off the commands. Their output becomes comments, so nothing is lost and none of it runs. */
 function withoutPrompts(source: string, { span }: Block, indent: number): Patch[] {
   const lines = [...source.slice(span.start, span.end).matchAll(/(?<=^|\n).*/g)].slice(1, -1);
@@ -91,7 +95,7 @@ function findBlocks(source: string, { blocks }: Pipeline, notices: string[]): Bl
       const info = `${lang ?? ""} ${meta ?? ""}`;
       const language = /^[\w-]*/.exec(info)?.[0].toLowerCase() ?? "";
       const span = { start: (position?.start.offset ?? 0) + shift, end: (position?.end.offset ?? 0) + shift };
-      const isSession = SESSIONS.has(language) && PROMPT.test(code.trimStart());
+      const isSession = SESSIONS.has(language) && startsWithPrompt(code);
       if (
         !(SHELLS.has(language) || isSession) ||
         code.trim() === "" ||
@@ -149,7 +153,7 @@ export function importRunbook(source: string, folder = "."): Conversion {
     const written = (text: string): string => withEndings(indentLines(text, span.start - start), lineEnding(source));
     const word = source.toLowerCase().indexOf(language, span.start);
     const renamed = LANGUAGES.has(language) ? [] : [replace({ start: word, end: word + language.length }, "bash")];
-    const prompts = PROMPT.test(code.trimStart()) ? withoutPrompts(source, block, span.start - start) : [];
+    const prompts = startsWithPrompt(code) ? withoutPrompts(source, block, span.start - start) : [];
     return [insertAt(start, written(opening)), ...renamed, ...prompts, insertAt(span.end, written(`\n\n${colons}`))];
   };
 
@@ -172,6 +176,8 @@ export function importRunbook(source: string, folder = "."): Conversion {
     blocks = blocks.filter((block) => !unfit.has(block));
     if (unfit.size > 0) continue;
     if (blocks.length === 0 && byId.size === 0) return { errors: ["it has no shell block that could run", ...notices] };
+    const shell = isRunme ? settingOf("shell") : undefined;
+    if (typeof shell === "string" && !/(^|\/)(ba)?sh$/.test(shell)) notices.push(`Cells run in bash, not ${shell}.`);
     return { text, notices: [...notices, ...blocks.flatMap(differences), ...(blocks.length > 0 ? [GENERAL] : [])] };
   }
 }
@@ -181,7 +187,7 @@ const GENERAL =
 
 function differences({ line, language, settings, code }: Block): string[] {
   const lost = Object.keys(settings).filter((key) => !COSMETIC.has(key) && !(key in CARRIED) && key !== "cwd");
-  const prompted = PROMPT.test(code.trimStart());
+  const prompted = startsWithPrompt(code);
   const found = [
     language === "zsh" && "it runs in bash, not zsh",
     lost.length > 0 && `${lost.join(", ")} has no equivalent`,

@@ -1,7 +1,7 @@
 import * as z from "zod/mini";
 import { printPipeline } from "../edits/print.ts";
 import { arrange, type Placed } from "./arrange.ts";
-import { asProse, checkShape, type Conversion, literally } from "./conversion.ts";
+import { asProse, checkShape, type Conversion, literally, withFencesClosed } from "./conversion.ts";
 import { Ids } from "./ids.ts";
 
 const Template = z.object({
@@ -57,11 +57,13 @@ export function importWorkflowTemplate(json: unknown): Conversion {
     const reviewed = reviews.flatMap(({ reviewer, work }) => (reviewer === node.id && work !== node.id ? work : []));
     const sources = [...new Set([...(node.dependsOn ?? []), ...reviewed])].flatMap((other) => known.get(other) ?? []);
     const body = [
-      literally([node.skill && `Your role: ${node.skill}.`, node.thinking ?? node.title].filter(Boolean).join(" ")),
+      withFencesClosed(
+        literally([node.skill && `Your role: ${node.skill}.`, node.thinking ?? node.title].filter(Boolean).join(" ")),
+      ),
       "The task: $task",
       ...sources.map((source) => `## ${literally(source.title)}\n\n\${${source.id}.output}`),
     ];
-    const options = { "max-tokens": node.maxTokens ?? undefined, temperature: node.temperature ?? undefined };
+    const options = { "max-tokens": node.maxTokens || undefined, temperature: node.temperature ?? undefined };
     const cell: Placed = {
       id: known.get(node.id)?.id ?? node.id,
       draft: { kind: "ai", title: node.title ?? undefined, options, body: body.filter(Boolean).join("\n\n") },

@@ -63,7 +63,14 @@ export function resolveBranches(graph: FlowGraph): void {
     return runs;
   };
 
-  for (const fork of forks) setOptions(fork, { "allow-failure": true });
+  for (const fork of forks) {
+    // The check of a loop has the option already, and fails its loop in the end.
+    if (!fork.draft.options?.["allow-failure"])
+      graph.notices.push(
+        `${fork.id} has allow-failure, so the run succeeds if it fails and its failure branch succeeds.`,
+      );
+    setOptions(fork, { "allow-failure": true });
+  }
   for (const step of graph.steps.values()) {
     const links = incoming(step);
     const isHandler =

@@ -6,7 +6,7 @@ import { resolveBranches, upstreamOf } from "./branches.ts";
 import { type FlowGraph, lineOf, readGraph, setOptions, type Step } from "./graph.ts";
 import { resolveBackLinks } from "./repeats.ts";
 import { Flow, type FlowNode } from "./shape.ts";
-import { shellName, Values, withLoopNames } from "./values.ts";
+import { shellName, Values } from "./values.ts";
 
 /** Comparing each node with those before it takes time that grows with the square of their number. */
 const MOST_NODES = 500;
@@ -136,7 +136,7 @@ function listItems(graph: FlowGraph, each: Step, node: FlowNode, values: Values,
   if (!over?.endsWith(".lines") && each.parent) {
     const options = {
       if: each.draft.options?.if,
-      "env.LIST": values.rewrite(each, withLoopNames(each, text)),
+      "env.LIST": values.option(each, text),
       "env.SEPARATOR": separator === "\n" ? undefined : separator,
     };
     const lines = separator === "\n" ? '"$LIST"' : `"\${LIST//"$SEPARATOR"/$'\\n'}"`;

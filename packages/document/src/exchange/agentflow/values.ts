@@ -17,7 +17,7 @@ export function shellName(name: string): string {
 }
 
 /** `$LOOP_ITEM` and `$LOOP_INDEX` as references, if a loop is around the step. */
-export function withLoopNames(step: Step, text: string): string {
+function withLoopNames(step: Step, text: string): string {
   if (!lineOf(step.parent).some(({ draft }) => draft.kind === "each")) return text;
   return text.replaceAll(
     /\$(?:\{LOOP_(ITEM|INDEX)\}|LOOP_(ITEM|INDEX)\b)/g,
@@ -81,6 +81,14 @@ export class Values {
         this.#graph.notices.push(`${step.id} has ${whole}, which no node before it gives. It stays as text.`);
       return reference ? `\${${reference}}` : whole;
     });
+  }
+
+  /** The value of an option, in which a `$` that is not ours has to be escaped. */
+  option(step: Step, text: string): string {
+    const own = text.replaceAll(/\$\{?([A-Za-z_]\w*)/g, (whole, name: string) =>
+      this.#variables.has(name) || /^(secret|LOOP_ITEM|LOOP_INDEX)$/.test(name) ? whole : `\\${whole}`,
+    );
+    return this.rewrite(step, withLoopNames(step, own));
   }
 
   /** A prompt or a question, followed by the inputs that its node lists and its text does not use. */
