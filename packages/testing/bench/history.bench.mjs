@@ -84,7 +84,7 @@ async function timeAnswers({ address }, { path, body, holds }) {
   return median(times);
 }
 
-export default async function history({ folder, rounds, chosen }) {
+export default async function history({ folder, rounds = 5, chosen }) {
   const kernels = [];
   const times = [["Request", "100 runs, ms", "10,000 runs, ms"]];
   const targets = [["10,000 runs ÷ 100", "Ratio", "Target", ""]];

@@ -3,6 +3,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 
 const KEYS = "the quick brown fox jumps over the lazy dog and runs on ".repeat(2);
 const KEY_INTERVAL_MS = 90;
+const CLICK_AGAIN_MS = 500;
 const QUIET_MS = 3000;
 
 /** Runs in the page, before its own scripts. */
@@ -43,7 +44,12 @@ export async function editFirstCell(page, app) {
   }, app.code);
   const { x, y } = await box.jsonValue();
   await page.mouse.click(x, y);
-  await page.waitForFunction(() => document.activeElement.matches(".cm-content"));
+  const hasKeyboard = () => document.activeElement.matches(".cm-content");
+  // A page that is still starting can drop the click. Clicking again is part of its time.
+  await page.waitForFunction(hasKeyboard, undefined, { timeout: CLICK_AGAIN_MS }).catch(() => {
+    console.error(`The first click on ${app.code} was lost`);
+    return editFirstCell(page, app);
+  });
 }
 
 export function scriptBytes(page) {

@@ -172,8 +172,7 @@ test.each([
     "a cell",
     (page) =>
       page
-        .getByText("hi")
-        .first()
+        .locator("[data-cell-id=a] .static-code")
         .click()
         .then(() => page.locator(".cm-focused").waitFor()),
     "echo hi",
