@@ -1,4 +1,5 @@
 export type { Transcript } from "./agents/transcript.ts";
+export { type SubagentUsage, usageOfReplies } from "./agents/usage.ts";
 export { buildWorkflowGraph, type GraphSource } from "./graph/build.ts";
 export * from "./graph/model.ts";
 export type { CellResult } from "./graph/from-document.ts";

@@ -13,7 +13,10 @@ export async function graph(file: string | undefined, options: GraphOptions): Pr
   if (options.run !== undefined && file === undefined) {
     const opened = openRun(options.run);
     if (isRefusal(opened)) return opened;
-    printGraph(buildWorkflowGraph({ run: opened.run, itemLanes: options.expand ? Infinity : undefined }), options);
+    const { run } = opened;
+    const { readSubagentUsage } = await import("@lanebook/kernel/report");
+    const itemLanes = options.expand ? Infinity : undefined;
+    printGraph(buildWorkflowGraph({ run, itemLanes, subagentUsage: readSubagentUsage(run) }), options);
     return EXIT.succeeded;
   }
   if (file === undefined || options.run !== undefined) {

@@ -7,6 +7,7 @@ import { excerptOfText } from "./excerpts.ts";
 import type { Part, Phrase } from "./parts.ts";
 import { redactorFor } from "./redaction.ts";
 import { MOST_TEXT_BYTES, stepParts, type Subject, textPart } from "./steps.ts";
+import { readSubagentUsage } from "./subagents.ts";
 
 const MOST_SOURCE_BYTES = 256 * 1024;
 const MOST_APPROVALS = 200;
@@ -71,7 +72,7 @@ function overview({ run, redact }: Subject, report: RunReport): Part[] {
 }
 
 function swimlanes({ run, redact }: Subject): Part[] {
-  const graph = buildWorkflowGraph({ run, compact: true });
+  const graph = buildWorkflowGraph({ run, compact: true, subagentUsage: readSubagentUsage(run) });
   // Masked before they are drawn, since a drawing cuts its labels short.
   const lanes = graph.lanes.map((lane) => ({ ...lane, title: redact(lane.title) }));
   const nodes = graph.nodes.map((node) => ({

@@ -4,6 +4,8 @@ import { reportParts } from "./contents.ts";
 import { reportHtml } from "./html.ts";
 import { reportMarkdown } from "./markdown.ts";
 
+export { readSubagentUsage } from "./subagents.ts";
+
 export type ReportFormat = "html" | "markdown";
 
 /** A run as one file that stands alone. `home` is the store's folder. */

@@ -43,6 +43,14 @@ test("usage counts once for each message", () => {
   expect(lanes.reduce((sum, { costUsd }) => sum + costUsd, 0)).toBeCloseTo(0.036, 9);
 });
 
+test.each([
+  ["a price is a guess", '"hasUnknownModelCost":false', '"hasUnknownModelCost":true'],
+  ["the total is older than the last replies", '"inputTokens":9000', '"inputTokens":4000'],
+])("where %s, lanes have tokens and no cost", (_, from, to) => {
+  const { lanes } = graphOf(SAVED.text.replace(from, to), SAVED.subagents);
+  expect(lanes.map(({ costUsd, tokens }) => [costUsd, tokens.output > 0])).toEqual(Array(5).fill([undefined, true]));
+});
+
 test("without ids, a subagent is matched by its prompt, then by a start within a minute", () => {
   const row = (type, second, content, id) =>
     JSON.stringify({ type, timestamp: new Date(1e12 + second * 1000), message: { id, content } });

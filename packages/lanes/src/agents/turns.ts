@@ -1,6 +1,7 @@
 import { type AgentEvent, type CellStatus, formatDuration, oneLine, toolSubject } from "@lanebook/engine";
 import { type GraphEdge, type GraphNode, type Lane, MAIN_LANE, type Span, type WorkflowGraph } from "../graph/model.ts";
 import { groupBy } from "../graph/order.ts";
+import { spendOf } from "../graph/totals.ts";
 
 /** `inferred` marks a subagent that was matched to its call without ids. */
 export type TimedEvent = AgentEvent & { at: number; inferred?: boolean };
@@ -188,7 +189,19 @@ export function subagentsOnly({ lanes, nodes }: WorkflowGraph, caller: string): 
         endedAt: last?.spans?.[0]?.endedAt,
       };
       const detail = span.endedAt === undefined ? last?.title : formatDuration(span.endedAt - span.startedAt);
-      return { id, lane: id, kind: "subagent", depth, title, status, detail, text: last?.text, spans: [span] };
+      const spend = spendOf(turns);
+      return {
+        id,
+        lane: id,
+        kind: "subagent",
+        depth,
+        title,
+        status,
+        detail,
+        text: last?.text,
+        spans: [span],
+        ...spend,
+      };
     }),
     edges: agents.map(({ id, parent }) => ({
       from: parent === undefined || parent === MAIN_LANE ? caller : parent,

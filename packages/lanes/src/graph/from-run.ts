@@ -8,6 +8,7 @@ import {
 } from "@lanebook/engine";
 import { type InstanceState, type Key, orderedInstances, type RunState } from "@lanebook/engine";
 import { subagentsOnly, turnsOf } from "../agents/turns.ts";
+import { addSubagentUsage, type SubagentUsage } from "../agents/usage.ts";
 import { assemble } from "./assemble.ts";
 import { MAIN_LANE, type GraphNode, type Span, type WorkflowGraph } from "./model.ts";
 import { groupBy } from "./order.ts";
@@ -21,6 +22,8 @@ export interface RunSource {
   itemLanes?: number;
   /** Up to when a cell that is running is timed. By default, the run's last event. */
   now?: number;
+  /** With it, each subagent's cost moves from its cell's lane to its own. */
+  subagentUsage?: SubagentUsage;
 }
 
 const ITEM_LANES = 12;
@@ -36,6 +39,7 @@ export function stepsOfRun({
   run,
   compact,
   now,
+  subagentUsage,
   itemLanes = ITEM_LANES,
 }: RunSource): (parent?: InstanceState) => Step[] {
   const children = groupBy(orderedInstances(run), ({ parent }) => parent);
@@ -53,19 +57,24 @@ export function stepsOfRun({
     const name = instance.title ?? id;
     // What waited for a draft got its accepted version.
     const waitedForLast = revision === undefined && !isReplaced(key);
+    const progress = progressOf(instance, now ?? run.updatedAt);
+    const graft = kind === "ai" ? graftOf(instance, key, compact, subagentUsage) : undefined;
+    for (const { costUsd } of graft?.nodes ?? []) {
+      if (costUsd && progress.costUsd) progress.costUsd = Math.max(0, progress.costUsd - costUsd);
+    }
     return {
       node: {
         id: key,
         kind,
         title: kind === "round" ? `Round ${position}` : revision ? `${name} (${revision})` : name,
         cell: within?.[0] ?? id.split(".")[0],
-        ...progressOf(instance, now ?? run.updatedAt),
+        ...progress,
       },
       edges: (instance.edges ?? []).map((edge) => (waitedForLast ? { ...edge, from: accepted(edge.from) } : edge)),
       handler: instance.handler ?? false,
       ownLane: kind === "item",
       children: stepsIn(instance),
-      graft: kind === "ai" ? graftOf(instance, key, compact) : undefined,
+      graft,
     };
   };
 
@@ -163,12 +172,18 @@ function spansOf({ attempts, questions, kind }: InstanceState): Span[] {
 }
 
 /** What an AI cell's agents did, if it had subagents. `caller` is the id of the cell's node. */
-export function graftOf(instance: InstanceState, caller: string, compact: boolean | undefined): Graft | undefined {
+export function graftOf(
+  instance: InstanceState,
+  caller: string,
+  compact: boolean | undefined,
+  usage?: SubagentUsage,
+): Graft | undefined {
   const { key, id, within, attempts, status } = instance;
   if (!attempts.some(({ activity }) => activity.some(({ type }) => type === "subagent-started"))) return undefined;
   const events = attempts.flatMap(({ activity }) => activity);
   const unfinished = status === "running" || status === "waiting" ? "running" : "interrupted";
   const turns = turnsOf(events, { prefix: `${key}:`, unfinished });
+  if (usage) addSubagentUsage(turns.nodes, `${key}:`, attempts, usage);
   const graph = compact ? subagentsOnly(turns, caller) : turns;
   const nodes = graph.nodes.map((node) => ({ ...node, key, container: caller, cell: within?.[0] ?? id }));
   const main = nodes.filter(({ lane }) => lane === MAIN_LANE);

@@ -12,22 +12,30 @@ function endOf({ spans = [] }: GraphNode): number | undefined {
     : spans.reduce((last, { endedAt = Infinity }) => Math.max(last, endedAt), -Infinity);
 }
 
+type Spend = Pick<GraphNode, "costUsd" | "costIncomplete" | "tokens">;
+
+/** Each part is absent unless some node has it. */
+export function spendOf(nodes: GraphNode[]): Spend {
+  const total: Spend = {};
+  for (const { costUsd, costIncomplete, tokens } of nodes) {
+    if (costUsd !== undefined) total.costUsd = (total.costUsd ?? 0) + costUsd;
+    if (costIncomplete) total.costIncomplete = true;
+    if (tokens) {
+      const { input = 0, output = 0 } = total.tokens ?? {};
+      total.tokens = { input: input + tokens.input, output: output + tokens.output };
+    }
+  }
+  return total;
+}
+
 function withTotals(lane: Lane, nodes: GraphNode[]): Lane {
-  const total: Lane = { ...lane };
+  const total: Lane = { ...lane, ...spendOf(nodes) };
   let endedAt: number | undefined;
   for (const node of nodes) {
     const [start, end] = node.opens && node.kind !== "item" ? [] : [startOf(node), endOf(node)];
     if (start !== undefined) total.startedAt = Math.min(start, total.startedAt ?? start);
     if (end !== undefined) endedAt = Math.max(end, endedAt ?? end);
-    if (node.costUsd !== undefined) total.costUsd = (total.costUsd ?? 0) + node.costUsd;
-    if (node.costIncomplete) total.costIncomplete = true;
     if (node.worker !== undefined) total.worker = node.worker;
-    if (node.tokens) {
-      total.tokens = {
-        input: node.tokens.input + (total.tokens?.input ?? 0),
-        output: node.tokens.output + (total.tokens?.output ?? 0),
-      };
-    }
   }
   return endedAt === undefined || endedAt === Infinity ? total : { ...total, endedAt };
 }

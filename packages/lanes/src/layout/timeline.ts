@@ -43,10 +43,8 @@ function summaryOf({ costUsd, costIncomplete, tokens }: Lane, bars: Bar[]): stri
   const span =
     bars.reduce((last, { end }) => Math.max(last, end), 0) -
     bars.reduce((first, { start }) => Math.min(first, start), Infinity);
-  const spent =
-    costUsd !== undefined
-      ? formatCost(costUsd, costIncomplete)
-      : tokens && formatCount(tokens.input + tokens.output, "token");
+  const used = tokens ? formatCount(tokens.input + tokens.output, "token") : costIncomplete && "cost unknown";
+  const spent = costUsd === undefined || (costUsd === 0 && costIncomplete) ? used : formatCost(costUsd, costIncomplete);
   return [bars.length > 0 && formatDuration(span), spent].filter(Boolean).join(" · ");
 }
 

@@ -5,14 +5,14 @@ import type { ReactNode } from "react";
 import { IconButton } from "../ui/Button.tsx";
 import { StatusIcon } from "../ui/StatusIcon.tsx";
 
-function factsOf({ kind, detail, spans = [], costUsd, tokens, worker, critical }: GraphNode): string {
+function factsOf({ kind, detail, spans = [], costUsd, costIncomplete, tokens, worker, critical }: GraphNode): string {
   const waitedMs = spans
     .filter((span) => span.kind === "wait")
     .reduce((sum, { startedAt, endedAt = startedAt }) => sum + endedAt - startedAt, 0);
   const facts = [
     detail,
     // A cell's detail holds its cost already.
-    kind === "turn" && costUsd !== undefined && formatCost(costUsd),
+    (kind === "turn" || kind === "subagent") && costUsd !== undefined && formatCost(costUsd, costIncomplete),
     tokens && `${formatCount(tokens.input, "token")} in, ${tokens.output.toLocaleString("en")} out`,
     waitedMs > 0 && `waited ${formatDuration(waitedMs)} for a person`,
     worker && `on ${worker}`,

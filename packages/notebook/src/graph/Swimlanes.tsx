@@ -7,6 +7,7 @@ import { FlowView } from "./flow/FlowView.tsx";
 import { TimelineView } from "./timeline/TimelineView.tsx";
 import { Toolbar, type ViewHandle } from "./Toolbar.tsx";
 import { usePaced } from "./usePaced.ts";
+import { useSubagentUsage } from "./useSubagentUsage.ts";
 
 interface SwimlanesProps {
   graph: WorkflowGraph;
@@ -65,9 +66,13 @@ export function useRunGraph(run: RunState, frozen = false): { graph: WorkflowGra
   const ticking = status === "running" && !frozen;
   const clock = useNow(ticking);
   const now = ticking ? Math.max(clock, updatedAt) : updatedAt;
+  const subagentUsage = useSubagentUsage(run);
   // A run's state changes in place, and only its `seq` tells.
   return usePaced(
-    useCallback(() => ({ seq, now, graph: buildWorkflowGraph({ run, compact: true, now }) }), [run, seq, now]),
+    useCallback(
+      () => ({ seq, now, graph: buildWorkflowGraph({ run, compact: true, now, subagentUsage }) }),
+      [run, seq, now, subagentUsage],
+    ),
   );
 }
 

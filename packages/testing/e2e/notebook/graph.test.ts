@@ -1,5 +1,5 @@
-import { readdirSync, readFileSync } from "node:fs";
-import { join } from "node:path";
+import { readdirSync, readFileSync, rmSync } from "node:fs";
+import { dirname, join } from "node:path";
 import { aiProject, bash, cell, createProject, pipeline, shell, subagent } from "@lanebook/testing";
 import { openNotebook } from "@lanebook/testing/browser";
 import { expect, test } from "vitest";
@@ -211,7 +211,7 @@ test("the subagents of an AI cell become lanes as they start, the same in the pa
       ],
       "Look for leaks": [{ tools: [bash("ls")] }, "No findings."],
       "List the callers": [{ tools: [subagent("Tests", "Search the tests")] }, "One caller."],
-      "Search the tests": { text: "None there.", hold },
+      "Search the tests": { text: "None there.", hold, tokens: { output: 1200 } },
     },
     { "p.md": pipeline(cell("ai", "review", "Review the change"), shell("after", "true")) },
   );
@@ -248,6 +248,17 @@ test("the subagents of an AI cell become lanes as they start, the same in the pa
   expect(await lanes()).toEqual(run.lanes.map(({ id }) => id).sort());
   await button("Timeline").click();
   await expect.poll(lanes).toEqual(run.lanes.map(({ id }) => id).sort());
+
+  // Each reply costs $0.008, and the one of Tests $0.02 more.
+  const costsOf = (drawing) =>
+    Object.fromEntries(drawing.lanes.map(({ title, costUsd }) => [title, costUsd && Number(costUsd.toFixed(6))]));
+  expect(costsOf(run)).toEqual({ main: 0.016, Security: 0.016, Callers: 0.016, Tests: 0.028 });
+  expect(costsOf(trace)).toEqual(costsOf(run));
+  await graph.locator(".timeline-row", { hasText: /^↳ Tests.* · \$0\.028$/ }).waitFor();
+  rmSync(dirname(join(project.home, transcript)), { recursive: true });
+  expect(costsOf(await drawn("graph", "--run", "last"))).toEqual({ main: 0.076 });
+  const { stdout } = await project.lanebook("graph", "--run", "last", "--view", "timeline");
+  expect(stdout.match(/cost unknown/g)).toHaveLength(3);
 });
 
 test("trace --open shows a transcript from outside the project, and the timeline zooms", async () => {
