@@ -35,18 +35,21 @@ const USABLE_NAME = /^[\p{L}\p{N}_][\p{L}\p{M}\p{N}_.-]*$/u;
 
 const namesIn = (folder: string): string[] => globSync("*.md", { cwd: folder }).map((file) => basename(file, ".md"));
 
-function agentsIn(project: string): Agent[] {
+function agentsByName(project: string): Map<string, Agent[]> {
   const { agents, shadowed } = listAgents(project);
-  return [...agents, ...shadowed].filter(({ scope }) => scope === "project");
+  const byName = new Map<string, Agent[]>();
+  for (const agent of [...agents, ...shadowed])
+    if (agent.scope === "project") byName.set(agent.name, [...(byName.get(agent.name) ?? []), agent]);
+  return byName;
 }
 
 /** Brings the generated agent files in line with the shared pipelines: all of them, or those with these `names`. */
 export function syncAgents(project: string, { check, names }: { check?: boolean; names?: string[] } = {}): Synced[] {
   const shared = new Set(namesIn(join(project, SHARED_PIPELINES)));
   const all = [...new Set(names ?? [...shared, ...namesIn(join(project, PROJECT_AGENTS))])];
-  let agents: Agent[] | undefined;
+  let agents: Map<string, Agent[]> | undefined;
   const twinOf: Context["twinOf"] = (name, file) =>
-    (agents ??= agentsIn(project)).find((agent) => agent.name === name && agent.path !== file);
+    (agents ??= agentsByName(project)).get(name)?.find(({ path }) => path !== file);
   const context = { project, check, shared, twinOf, isSave: names !== undefined };
   // Removals go first: where the disk ignores case, a pipeline's old and new names can be one file.
   const synced = all
