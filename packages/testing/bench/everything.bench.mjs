@@ -57,6 +57,7 @@ const COMMANDS = [
   ["run", "main", "--only", "last"],
   ["resume", "RUN"],
   ["check", "main"],
+  ["check"],
   ["list"],
   ["runs"],
   ["show", "RUN"],
