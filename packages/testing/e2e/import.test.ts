@@ -12,7 +12,7 @@ async function imported(flow, files = {}) {
   return project;
 }
 
-test("a fork takes one branch, and its join runs after either", async () => {
+test("a fork takes one branch, and its join runs after either, and its failure is not green", async () => {
   const project = await imported({
     nodes: [
       sh("probe", "test {input.mode} = good"),
@@ -36,6 +36,7 @@ test("a fork takes one branch, and its join runs after either", async () => {
     mend: "skipped",
     more: "skipped",
     join: "succeeded",
+    "probe-failed": "skipped",
   });
   expect(await statuses("bad")).toEqual({
     probe: "failed",
@@ -43,6 +44,7 @@ test("a fork takes one branch, and its join runs after either", async () => {
     mend: "succeeded",
     more: "succeeded",
     join: "succeeded",
+    "probe-failed": "failed",
   });
 });
 

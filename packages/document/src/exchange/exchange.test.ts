@@ -86,7 +86,7 @@ test("a template's open fence does not swallow the task, and 0 tokens is no limi
   expect(text).toContain(":::ai{#a}\n\nAnswer:\n```json\n```\n\nThe task: $task");
 });
 
-test("a fork that may fail in a green run is named", () => {
+test("a fork whose failure the run goes on from is named", () => {
   const nodes = ["deploy", "undo", "end"].map((id) => ({ id, type: "shell" }));
   const edges = [
     { from: "deploy", to: "undo", condition: "failure" },
@@ -94,7 +94,7 @@ test("a fork that may fail in a green run is named", () => {
     { from: "undo", to: "end" },
   ];
   const { notices } = importPipeline(JSON.stringify({ name: "x", nodes, edges }), "x.json");
-  expect(notices.join()).toContain("deploy has allow-failure");
+  expect(notices.join()).toContain("after a failure of deploy, and deploy-failed then fails it");
 });
 
 test("the later node of a template's critique is the reviewer, whichever of the two names the other", () => {

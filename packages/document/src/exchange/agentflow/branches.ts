@@ -1,3 +1,4 @@
+import type { Ids } from "../ids.ts";
 import { type FlowGraph, lineOf, type Link, reachable, setOptions, type Step } from "./graph.ts";
 
 /** Each fork doubles the cases to look at. Past this many, every join keeps its condition. */
@@ -31,7 +32,7 @@ function findForks(graph: FlowGraph): Set<Step> {
  * Turns edges into `needs`. There a node runs when any edge into it fires, and here it waits for all, so a fork gets
  * `allow-failure` and its branches get `if`.
  */
-export function resolveBranches(graph: FlowGraph): void {
+export function resolveBranches(graph: FlowGraph, ids: Ids): void {
   for (const link of graph.links) {
     const each = lineOf(link.from.parent).findLast(
       (outer) => outer.draft.kind === "each" && !lineOf(link.to).includes(outer),
@@ -63,14 +64,9 @@ export function resolveBranches(graph: FlowGraph): void {
     return runs;
   };
 
-  for (const fork of forks) {
-    // The check of a loop has the option already, and fails its loop in the end.
-    if (!fork.draft.options?.["allow-failure"])
-      graph.notices.push(
-        `${fork.id} has allow-failure, so the run succeeds if it fails and its failure branch succeeds.`,
-      );
-    setOptions(fork, { "allow-failure": true });
-  }
+  // The check of a loop has the option already, and fails its loop in the end.
+  const excused = forks.filter(({ draft }) => !draft.options?.["allow-failure"]);
+  for (const fork of excused) setOptions(fork, { "allow-failure": true });
   for (const step of graph.steps.values()) {
     const links = incoming(step);
     const isHandler =
@@ -99,6 +95,23 @@ export function resolveBranches(graph: FlowGraph): void {
     }
     graph.notices.push(`${id} counts $LOOP_INDEX from 0, and fails if any item does.`);
   }
+  for (const fork of excused) reportFailure(graph, fork, ids);
+}
+
+/**
+ * A failure branch may as well roll back as repair, so the failure still counts once the branch and the join have run.
+ * It is the last cell of its item or of the document, where it holds nothing back.
+ */
+function reportFailure(graph: FlowGraph, fork: Step, ids: Ids): void {
+  const parent = lineOf(fork.parent).find(({ draft }) => draft.kind === "each") ?? graph.root;
+  const id = ids.for(`${fork.id}-failed`);
+  const draft = { kind: "shell", title: "Report the failure", body: `echo "${fork.id} failed" >&2\nexit 1` } as const;
+  const step: Step = { id, draft, needs: [{ from: fork.id, on: "failure" }], parent, children: [], conditional: true };
+  parent.children.push(step);
+  graph.steps.set(id, step);
+  graph.notices.push(
+    `The run goes on after a failure of ${fork.id}, and ${id} then fails it. Delete ${id} if the failure branch puts things right.`,
+  );
 }
 
 /** All that has ended by the time that `step` starts, nearest first. */

@@ -24,7 +24,7 @@ export function importAgentFlow(json: unknown): Conversion {
   const graph = readGraph(flow, ids);
   if ("errors" in graph) return graph;
   resolveBackLinks(graph, ids);
-  resolveBranches(graph);
+  resolveBranches(graph, ids);
 
   const values = new Values(flow, graph);
   const imported = [...graph.steps.values()].flatMap((step) => (step.node ? { step, node: step.node } : []));
