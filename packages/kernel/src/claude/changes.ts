@@ -1,27 +1,64 @@
 import { readFile, realpath } from "node:fs/promises";
 import { relative, resolve, sep } from "node:path";
 import { type CallRecord, EDIT_TOOLS, isActing, type Progress, toolSubject } from "@lanebook/engine";
+import type { Edits, Stay } from "../runners/company.ts";
+import { attribute } from "./attribution.ts";
 import type { Changes, Snapshot } from "./snapshot.ts";
 
 const MOST_FILES = 1000;
 const LONGEST_DIFF = 200_000;
 
-/** What these tool calls changed, for the attempt to report. */
-export async function changesBy(calls: CallRecord[], snapshot: Snapshot, cwd: string): Promise<Progress[]> {
-  const acting = calls.filter(({ tool, denied }) => !denied && isActing(tool));
-  const edited = await editedFiles(acting, cwd);
+const actingCalls = (calls: CallRecord[]): CallRecord[] =>
+  calls.filter(({ tool, denied }) => !denied && isActing(tool));
+
+export function editsIn(calls: CallRecord[], cwd: string): Edits {
+  const acting = actingCalls(calls);
+  const edits = acting.filter(({ tool }) => EDIT_TOOLS.has(tool));
+  const files = edits.flatMap(({ input, ended }) => (ended === "error" ? [] : resolve(cwd, toolSubject(input))));
+  return { files, ranCommands: edits.length < acting.length };
+}
+
+/** What these tool calls changed, for the attempt to report. `company` is whatever else worked in the tree meanwhile. */
+export async function changesBy(
+  calls: CallRecord[],
+  snapshot: Snapshot,
+  cwd: string,
+  company: ReadonlySet<Stay> = new Set(),
+): Promise<Progress[]> {
+  const edited = await editedFiles(actingCalls(calls), cwd);
   const { top } = snapshot;
-  const inTree = [...edited.keys()].flatMap((path) => (top && path.startsWith(top + sep) ? relative(top, path) : []));
-  // Cells that run at once share the tree, so all of it is compared only where a command may have changed any file.
-  const ranCommands = acting.some(({ tool }) => !EDIT_TOOLS.has(tool));
-  const compared = ranCommands || inTree.length > 0 ? await snapshot.changes(ranCommands ? [] : inTree) : undefined;
-  const changes = compared ?? (await compareEdits(edited, cwd));
-  const reports: Progress[] = [];
-  if (changes.files.length > 0) reports.push({ type: "agent", event: { type: "files-changed", ...bounded(changes) } });
-  if (top && ranCommands && !compared) {
-    reports.push({ type: "warning", message: "git could not tell which files its commands changed" });
+  const inTree = (paths: Iterable<string>): string[] =>
+    [...paths].flatMap((path) => (top && path.startsWith(top + sep) ? relative(top, path) : []));
+  const own = inTree(edited.keys());
+  const { ranCommands } = editsIn(calls, cwd);
+  const compared = ranCommands || own.length > 0 ? await snapshot.changes(ranCommands ? [] : own) : undefined;
+  if (!compared) {
+    const unseen = top && ranCommands ? [warning("git could not tell which files its commands changed")] : [];
+    return [...reportOf(await compareEdits(edited, cwd)), ...unseen];
   }
-  return reports;
+
+  const others = await Promise.all(
+    [...company].map(async (other) => {
+      const { files, ranCommands: anyFile } = other.edits?.() ?? { files: [], ranCommands: true };
+      return { key: other.key, anyFile, files: new Set(inTree(await Promise.all(files.map(realPathOf)))) };
+    }),
+  );
+  const { claimed, doubts } = attribute(
+    compared.files.map(({ path }) => path),
+    new Set(own),
+    others,
+  );
+  const narrowed =
+    claimed.length === compared.files.length ? compared : claimed.length > 0 && (await snapshot.changes(claimed));
+  return [...(narrowed ? reportOf(narrowed) : []), ...doubts.map(warning)];
+}
+
+const warning = (message: string): Progress => ({ type: "warning", message });
+
+const realPathOf = (path: string): Promise<string> => realpath(path).catch(() => path);
+
+function reportOf(changes: Changes): Progress[] {
+  return changes.files.length > 0 ? [{ type: "agent", event: { type: "files-changed", ...bounded(changes) } }] : [];
 }
 
 /** The cut falls between lines, where it cannot halve a secret. */
@@ -36,8 +73,7 @@ async function editedFiles(calls: CallRecord[], cwd: string): Promise<Map<string
   const edited = new Map<string, string | undefined>();
   for (const { tool, input, ended, original } of calls) {
     if (!EDIT_TOOLS.has(tool) || ended === "error") continue;
-    const named = resolve(cwd, toolSubject(input));
-    const path = await realpath(named).catch(() => named);
+    const path = await realPathOf(resolve(cwd, toolSubject(input)));
     if (!edited.has(path)) edited.set(path, original);
   }
   return edited;

@@ -8,10 +8,11 @@ import {
   OVER_BUDGET,
   type Shape,
 } from "@lanebook/engine";
+import { stayOf } from "../runners/company.ts";
 import type { AttemptContext, Runner, RunPlace } from "../runners/runner.ts";
 import { Activity } from "./activity.ts";
 import { checkAnswer } from "./answer-check.ts";
-import { changesBy } from "./changes.ts";
+import { changesBy, editsIn } from "./changes.ts";
 import { Conversation } from "./conversation.ts";
 import { agentOf, readSchema } from "./files.ts";
 import { type Call, flagsFor } from "./flags.ts";
@@ -98,20 +99,24 @@ function environment(task: AiTask, place: RunPlace): NodeJS.ProcessEnv {
 async function attempt(
   task: AiTask,
   { launch, shape }: Prepared,
-  { secrets }: RunPlace,
+  place: RunPlace,
   context: AttemptContext,
 ): Promise<Outcome> {
+  const { secrets } = place;
   const activity = new Activity(context, secrets);
   const snapshot = new Snapshot(launch.cwd, launch.env);
   const conversation = new Conversation(task, launch, { context, activity, secrets });
   const { reader } = conversation;
+  const stay = stayOf(place, task);
+  if (stay) stay.edits = () => editsIn([...reader.calls.values()], launch.cwd);
   const taken = onlyReads(task.tools) ? Promise.resolve() : snapshot.take(context.signal);
   try {
     await conversation.hold(taken);
     const ended = conversation.end();
     // Once it has answered it changes no more, so the files are compared while it exits.
     if (!reader.answered) await ended;
-    const [ending, changes] = await Promise.all([ended, changesBy([...reader.calls.values()], snapshot, launch.cwd)]);
+    const compared = changesBy([...reader.calls.values()], snapshot, launch.cwd, stay?.company);
+    const [ending, changes] = await Promise.all([ended, compared]);
     activity.endText();
     if (reader.session) activity.report({ type: "usage", usage: reader.finalUsage() });
     for (const report of changes) activity.report(report);

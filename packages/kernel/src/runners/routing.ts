@@ -3,6 +3,7 @@ import { join } from "node:path";
 import type { Attempt, EventBody, Key, Task } from "@lanebook/engine";
 import type { RemoteRunner } from "../remote/runner.ts";
 import type { RunSecrets } from "../secrets/secrets.ts";
+import { inCompany } from "./company.ts";
 import { createLocalRunner } from "./local.ts";
 import type { Runner, RunPlace } from "./runner.ts";
 
@@ -32,15 +33,17 @@ export function createRoutingRunner(place: RemotePlace): RoutingRunner {
   const load = (): Promise<RemoteRunner> =>
     (loading ??= import("../remote/runner.ts").then((loaded) => (remote = new loaded.RemoteRunner(place))));
 
+  const route: Runner["run"] = async (task, context) => {
+    if (stopping) await stopping;
+    if (task.runsOn !== undefined) return (await load()).run(task, context);
+    // It may have had runs-on when it was interrupted.
+    if (place.attemptsOf(task.key).some(({ worker }) => worker)) await (await load()).stopStrays(task.key);
+    return local.run(task, context);
+  };
+
   return {
     ...local,
-    async run(task, context) {
-      if (stopping) await stopping;
-      if (task.runsOn !== undefined) return (await load()).run(task, context);
-      // It may have had runs-on when it was interrupted.
-      if (place.attemptsOf(task.key).some(({ worker }) => worker)) await (await load()).stopStrays(task.key);
-      return local.run(task, context);
-    },
+    run: (task, context) => inCompany(place, task, () => route(task, context)),
     settled: (task) => void remote?.settled(task),
     async stopStrays() {
       if (!existsSync(remoteFolder(place))) return;

@@ -178,6 +178,19 @@ describe.concurrent("an AI cell", () => {
     expect(project.activity().at(-1).files).toEqual([{ path: "src/own.txt", added: 1, removed: 0 }]);
   });
 
+  test("claims no file that a parallel cell may have changed", async () => {
+    const work = (own, other) => [
+      { tools: [writeFile(`${own}.txt`, "x\n"), bash(`echo x > ${own}.built`)] },
+      async () => (await project.waitForFile(`${other}.built`), "Done."),
+    ];
+    await using project = await aiProject({ Left: work("a", "b"), Right: work("b", "a") }, { keep: "" }, { git: true });
+    const both = [ai("a allow=Write,Bash", "Left."), ai("b allow=Write,Bash", "Right.")];
+    const { stderr } = await project.run(cell("parallel", "both", ...both));
+    const claims = project.activity().filter(({ type }) => type === "files-changed");
+    expect(claims.map(({ files }) => files.map(({ path }) => path)).sort()).toEqual([["a.txt"], ["b.txt"]]);
+    expect(stderr).toMatch(/it or b, at work in the same tree, changed a\.built/);
+  });
+
   test("records its edits outside a repository too", async () => {
     const edit = tool("Edit", { file_path: "a.txt", old_string: "old", new_string: "new" });
     const script = { Change: [{ tools: [tool("Read", { file_path: "a.txt" })] }, { tools: [edit] }] };

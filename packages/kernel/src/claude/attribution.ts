@@ -1,0 +1,33 @@
+const MOST_NAMED = 10;
+
+/** Another cell that worked in the same tree at the same time. */
+export interface Other {
+  key: string;
+  /** Those that its editing tools name. */
+  files: ReadonlySet<string>;
+  anyFile: boolean;
+}
+
+function some(names: string[]): string {
+  const more = names.length > MOST_NAMED ? ` and ${names.length - MOST_NAMED} more` : "";
+  return names.slice(0, MOST_NAMED).join(", ") + more;
+}
+
+/** Of the files that changed while a cell ran, those that it is known to have changed, and what cannot be told. */
+export function attribute(
+  changed: string[],
+  edited: ReadonlySet<string>,
+  others: Other[],
+): { claimed: string[]; doubts: string[] } {
+  const isOthers = (path: string): boolean => others.some(({ files }) => files.has(path));
+  const commanding = others.flatMap(({ key, anyFile }) => (anyFile ? key : []));
+  const claimed = changed.filter((path) => edited.has(path) || (commanding.length === 0 && !isOthers(path)));
+  const unknown = commanding.length > 0 ? changed.filter((path) => !edited.has(path) && !isOthers(path)) : [];
+  const shared = claimed.filter(isOthers);
+  const sharers = others.flatMap(({ key, files }) => (shared.some((path) => files.has(path)) ? key : []));
+
+  const doubts: string[] = [];
+  if (unknown.length > 0) doubts.push(`it or ${some(commanding)}, at work in the same tree, changed ${some(unknown)}`);
+  if (shared.length > 0) doubts.push(`its diff of ${some(shared)} may hold the edits of ${some(sharers)} too`);
+  return { claimed, doubts };
+}
