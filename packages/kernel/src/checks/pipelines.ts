@@ -43,9 +43,31 @@ export async function checkFiles(
   top: PipelineFile,
   topValues: Record<string, string>,
 ): Promise<{ problems: Problem[]; reached: Reached[] }> {
+  const { problems, reached, agents, mayUseAgents } = walkFiles(files, top, topValues);
+  if (mayUseAgents) files.findAgent = (await import("../agents/find.ts")).findAgent;
+  return { problems: [...problems, ...missingAgents(files, agents)], reached };
+}
+
+/** What keeps a sub-pipeline that was chosen as the run went from starting: all that would have refused the run. */
+export function checkLateFile(files: PipelineFiles, file: PipelineFile): Problem[] {
+  const { problems, reached, agents } = walkFiles(files, file, Object.fromEntries(file.pipeline.frontmatter.variables));
+  return [...problems, ...missingAgents(files, agents), ...missingPrograms(reached, files.project)];
+}
+
+interface AgentUse {
+  file: PipelineFile;
+  cell: Cell;
+  name: string;
+}
+
+function walkFiles(
+  files: PipelineFiles,
+  top: PipelineFile,
+  topValues: Record<string, string>,
+): { problems: Problem[]; reached: Reached[]; agents: AgentUse[]; mayUseAgents: boolean } {
   const problems: Problem[] = [];
   const reached: Reached[] = [];
-  const agents: { file: PipelineFile; cell: Cell; name: string }[] = [];
+  const agents: AgentUse[] = [];
   const seen = new Set<string>();
   let mayUseAgents = false;
 
@@ -96,17 +118,16 @@ export async function checkFiles(
   visit(top, [], [top.path], topValues);
   for (const { file, cell, option, message, fix } of misplacedCells(placeCells(reached)))
     problems.push(errorAt(file, spanOfOption(cell, option), "not-remote", message, fix));
+  return { problems, reached, agents, mayUseAgents };
+}
 
-  if (mayUseAgents) files.findAgent = (await import("../agents/find.ts")).findAgent;
-  for (const { file, cell, name } of agents) {
+function missingAgents(files: PipelineFiles, agents: AgentUse[]): Problem[] {
+  return agents.flatMap(({ file, cell, name }) => {
     const agent = files.agent(name);
     // Claude Code looks for agents from the folder that it starts in, which only the run knows.
-    if (!("problem" in agent) || cell.options.cwd !== undefined || cell.lateOptions.cwd) continue;
-    problems.push(
-      errorAt(file, spanOfOption(cell, "agent"), "missing-agent", agent.problem.message, agent.problem.fix),
-    );
-  }
-  return { problems, reached };
+    if (!("problem" in agent) || cell.options.cwd !== undefined || cell.lateOptions.cwd) return [];
+    return errorAt(file, spanOfOption(cell, "agent"), "missing-agent", agent.problem.message, agent.problem.fix);
+  });
 }
 
 /** The `with.` options of a `pipeline` cell against the inputs of the pipeline that it calls. */

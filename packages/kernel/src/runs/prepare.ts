@@ -13,7 +13,15 @@ import type {
   Setup,
   Task,
 } from "@lanebook/engine";
-import { checkFiles, errorAt, hasErrors, missingPrograms, problemIn, type Reached } from "../checks/pipelines.ts";
+import {
+  checkFiles,
+  checkLateFile,
+  errorAt,
+  hasErrors,
+  missingPrograms,
+  problemIn,
+  type Reached,
+} from "../checks/pipelines.ts";
 import { firstRemoteCell, placeCells, secretNeeds } from "../checks/remote.ts";
 import { checkSettings } from "../checks/settings.ts";
 import { checkWorkingTree } from "../checks/working-tree.ts";
@@ -80,6 +88,14 @@ export async function checkSitting(store: Store, request: Request): Promise<Omit
   if (replayed && "problems" in replayed) problems.push(...replayed.problems);
   if (hasErrors(problems) || (replayed && "problems" in replayed)) return { problems };
 
+  const sound = new Set(reached.map((known) => known.file));
+  if (!cancelled) {
+    files.checkCalled = (called) => {
+      const found = sound.has(called) ? [] : checkLateFile(files, called);
+      if (!hasErrors(found)) sound.add(called);
+      return found;
+    };
+  }
   const world = worldOf(store.home, files);
   const sitting = `${header.id}/${(before?.sittings.length ?? 0) + 1}`;
   const setup: Omit<Setup, "canAsk"> = {

@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
 import { readFileSync } from "node:fs";
-import { dirname, resolve } from "node:path";
+import { dirname, relative, resolve } from "node:path";
 import { type Cell, type createParser, parsePipeline, positionAt } from "@lanebook/document";
 import type { InstanceInfo, PipelineFile, Reason, World } from "@lanebook/engine";
 import type { FoundAgent, findAgent } from "../agents/find.ts";
@@ -8,7 +8,7 @@ import { OutputError } from "../logs/files.ts";
 import { outputFile, readLogText, readOutput, storeOutput } from "../logs/outputs.ts";
 import { findPipeline } from "../project/find.ts";
 import { readDocument } from "../project/read.ts";
-import type { Refusal } from "./requests.ts";
+import type { Problem, Refusal } from "./requests.ts";
 
 export function digest(text: string): string {
   return createHash("sha256").update(text).digest("base64url").slice(0, 16);
@@ -21,6 +21,8 @@ export class PipelineFiles {
   readonly #agents = new Map<string, FoundAgent>();
   /** Handed in once a cell is seen to name an agent, since other runs need not load it. */
   findAgent?: typeof findAgent;
+  /** Finds what is wrong with a sub-pipeline as it is about to start, beyond its own text. */
+  checkCalled?: (file: PipelineFile) => Problem[];
   /** Called for each file that is read from disk. */
   onRead?: (path: string, source: string) => void;
 
@@ -85,6 +87,14 @@ function orReason(read: () => string): string | Reason {
   }
 }
 
+const MOST_TOLD = 5;
+
+function withPlace({ message, at }: Problem, project: string): string {
+  if (!at) return message;
+  const { line, column } = positionAt(at.source, at.span.start);
+  return `${relative(project, at.path)}:${line}:${column}: ${message}`;
+}
+
 export function worldOf(home: string, files: PipelineFiles): World {
   return {
     digest,
@@ -108,10 +118,14 @@ export function worldOf(home: string, files: PipelineFiles): World {
       const file = files.called(from, src);
       if ("problems" in file)
         return { code: "missing-pipeline", message: file.problems.map(({ message }) => message).join("; ") };
-      const error = file.pipeline.diagnostics.find(({ severity }) => severity === "error");
-      if (!error) return file;
-      const { line, column } = positionAt(file.pipeline.source, error.span.start);
-      return { code: "bad-pipeline", message: `${file.path}:${line}:${column}: ${error.message}` };
+      const { path, pipeline } = file;
+      const problems =
+        files.checkCalled?.(file) ??
+        pipeline.diagnostics.map((found) => ({ ...found, at: { path, source: pipeline.source, span: found.span } }));
+      const errors = problems.filter(({ severity }) => severity === "error");
+      if (errors.length === 0) return file;
+      const told = errors.slice(0, MOST_TOLD).map((error) => withPlace(error, files.project));
+      return { code: "bad-pipeline", message: told.join("; ") };
     },
   };
 }
