@@ -1,6 +1,10 @@
 import type { CommandSpec, Flag } from "./command.ts";
 import { age, assignments, dollars, JSON_FLAG, repeated, wholeNumber } from "./flags.ts";
 
+const VALUE_FLAGS: Flag[] = [
+  { flag: "--input <name=value>", help: "give an input; may repeat", parse: assignments },
+  { flag: "--var <name=value>", help: "override a variable; may repeat", parse: assignments },
+];
 const RUNNING_FLAGS: Flag[] = [
   { flag: "--approve <id[=choice]>", help: "answer an approval in advance; may repeat", parse: repeated },
   { flag: "--budget <usd>", help: "the most that the whole run may spend", parse: dollars },
@@ -32,8 +36,7 @@ export const COMMANDS: CommandSpec[] = [
     usage: "run <file>",
     help: "run a pipeline, given by its path or its name",
     flags: [
-      { flag: "--input <name=value>", help: "give an input; may repeat", parse: assignments },
-      { flag: "--var <name=value>", help: "override a variable; may repeat", parse: assignments },
+      ...VALUE_FLAGS,
       { flag: "--only <id>", help: "run this cell alone; may repeat", parse: repeated, conflicts: ["from", "to"] },
       { flag: "--from <id>", help: "run this cell and all that follows from it" },
       { flag: "--to <id>", help: "run this cell and all that it needs" },
@@ -49,7 +52,7 @@ export const COMMANDS: CommandSpec[] = [
   {
     usage: "resume <run>",
     help: "carry on with a run, keeping its finished work",
-    flags: [...RUNNING_FLAGS, JSON_FLAG],
+    flags: [...VALUE_FLAGS, ...RUNNING_FLAGS, JSON_FLAG],
     load: async () => (await import("./commands/resume.ts")).resume,
   },
   {

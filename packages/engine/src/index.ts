@@ -5,7 +5,7 @@ export { estimateCaveats, formatEstimate } from "./estimates/wording.ts";
 export * from "./history/compare.ts";
 export * from "./history/wording.ts";
 export { heldApprovals } from "./planning/held-approvals.ts";
-export { pastOf, resultsToDiscard } from "./planning/past.ts";
+export { pastOf, retrialOf } from "./planning/past.ts";
 export { type Plan, planInParts, type PlannedCell, planRun } from "./planning/plan.ts";
 export { answerProblem } from "./run/answers.ts";
 export type * from "./scheduler/protocol.ts";

@@ -10,17 +10,18 @@ const YES_OR_NO: MenuEntry<string>[] = [
   { words: ["n", "no", "false"], label: "No", value: "false" },
 ];
 
-/** `given`, and each required input that it lacks. Nothing, if the person leaves. */
+/** `given`, and each required input that neither it nor `held` has. Nothing, if the person leaves. */
 export async function askForInputs(
   prompter: Prompter,
   path: string,
   given: Record<string, string>,
+  held: Record<string, string> = {},
 ): Promise<Record<string, string> | undefined> {
   const read = readDocument(path);
   if (isRefusal(read)) return undefined;
   const inputs = { ...given };
   for (const [name, input] of parsePipeline(read.source).frontmatter.inputs) {
-    if (input.default !== undefined || Object.hasOwn(given, name)) continue;
+    if (input.default !== undefined || Object.hasOwn({ ...held, ...given }, name)) continue;
     const value = await askForInput(prompter, name, input);
     if (value === undefined) return undefined;
     inputs[name] = value;

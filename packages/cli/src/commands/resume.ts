@@ -1,4 +1,4 @@
-import { prepareResume } from "@lanebook/kernel";
+import { prepareResume, type ResumeRequest } from "@lanebook/kernel";
 import { type Ending, isRefusal } from "../command.ts";
 import { advanceApprovals, refuseInsideCell } from "../running/approvals.ts";
 import { findAudience } from "../running/audience.ts";
@@ -7,6 +7,8 @@ import { openRun } from "../running/lookup.ts";
 import { describeReruns } from "../running/reruns.ts";
 
 interface ResumeOptions {
+  input?: Record<string, string>;
+  var?: Record<string, string>;
   approve?: string[];
   budget?: number;
   concurrency?: number;
@@ -14,20 +16,28 @@ interface ResumeOptions {
   json?: boolean;
 }
 
-export async function resume(
-  given: string,
-  { approve, budget, concurrency, dryRun, json }: ResumeOptions,
-): Promise<Ending> {
+export async function resume(given: string, options: ResumeOptions): Promise<Ending> {
+  const { input, approve, budget, concurrency, dryRun, json } = options;
   const opened = (approve && refuseInsideCell("resume --approve")) ?? openRun(given);
   if (isRefusal(opened)) return opened;
   const { store, run } = opened;
-  const prepared = await prepareResume(store, {
+  const audience = await findAudience(json);
+  const request: ResumeRequest = {
     run: run.id,
+    inputs: input,
+    variables: options.var,
     budget,
     concurrency,
     approvals: advanceApprovals(approve),
-  });
+  };
+  let prepared = await prepareResume(store, request);
+  const errors = isRefusal(prepared) ? prepared.problems.filter(({ severity }) => severity === "error") : [];
+  if (audience.prompter && errors.length > 0 && errors.every(({ code }) => code === "missing-input")) {
+    const { askForInputs } = await import("../running/terminal.ts");
+    const inputs = await askForInputs(audience.prompter, run.path, input ?? {}, run.settings.inputs);
+    if (inputs) prepared = await prepareResume(store, { ...request, inputs });
+  }
   if (isRefusal(prepared)) return prepared;
   if (dryRun) return (await import("../running/dry-run.ts")).showPlan(prepared, run.path, json);
-  return hostRun(prepared, { store, audience: await findAudience(json), json, preface: describeReruns(prepared, run) });
+  return hostRun(prepared, { store, audience, json, preface: describeReruns(prepared, run) });
 }

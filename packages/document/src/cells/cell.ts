@@ -17,7 +17,7 @@ export interface Place {
 }
 
 /** Raising one of these in `defaults`, for the cell that ran into it, is no edit of those that have finished. */
-const LIMITING = new Set(["timeout", "retry", "retry-delay", "budget", "max-turns"]);
+const LIMITING = new Set(["timeout", "retry", "retry-delay", "max-turns"]);
 
 /** Everything about a cell but its children and edges. */
 export function readCell(source: string, { chunk, syntax, title, unreadable }: Written, place: Place): Cell {
@@ -60,6 +60,8 @@ export function readCell(source: string, { chunk, syntax, title, unreadable }: W
   }
   for (const name of [...attributes.keys()].sort()) {
     const attribute = attributes.get(name);
+    // A finished answer is the same whatever it was allowed to cost.
+    if (name === "budget") continue;
     if (attribute && LIMITING.has(name) && place.defaults.includes(attribute)) continue;
     meaning.push(name, meaningOf(cell, attribute));
   }

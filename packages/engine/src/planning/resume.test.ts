@@ -111,6 +111,43 @@ describe("resume", () => {
     expect(rig.resume().finishAll().ran).toEqual(["ship"]);
     expect(rig.resume().finishAll().ran).toEqual(["lint", "ship"]);
   });
+
+  test.for(["on=failure", `if="lint.status == 'failed'"`, "| exit ${lint.exit}"])(
+    "an allowed failure is retried with a script that fails on it: %s",
+    (how) => {
+      const rig = run(`shell lint allow-failure\nshell gate ${how}`).finishAll(failing("lint", "gate"));
+      expect([rig.resume().finishAll().ran[0], rig.state.status]).toEqual(["lint", "succeeded"]);
+    },
+  );
+
+  describe("a whole answer that broke its cell's budget", () => {
+    const overspend = (cells) => {
+      const rig = run(cells).spend("a", 2);
+      rig.stopped.clear();
+      return rig.finish("a", "whole").finishAll();
+    };
+
+    test("is kept by a resume and by --stale", () => {
+      const cells = "ai a budget=1\nshell b";
+      const rig = overspend(cells);
+      expect(rig.statuses).toEqual({ a: "failed", b: "blocked" });
+      expect(run(cells, { elsewhere: rig.results, selection: { stale: true } }).ran).toEqual(["b"]);
+      expect([rig.resume().finishAll().ran, rig.output("a"), rig.state.status]).toEqual([["b"], "whole", "succeeded"]);
+    });
+
+    test("is asked for again after a rollback or a new prompt", () => {
+      expect(overspend("ai a budget=1\nshell undo on=failure").resume().ran).toEqual(["a"]);
+      expect(overspend("ai a budget=1").resume("ai a budget=1 | other").ran).toEqual(["a"]);
+    });
+  });
+
+  test("a corrected input keeps a revised draft, and asks only about its last version", () => {
+    const cells = "{inputs: [to]}\nai plan\napproval ok critiques=plan\nshell send | echo $to";
+    const rig = run(cells, { inputs: { to: "a" } }).finishAll();
+    rig.answer("ok", { decision: "revise", note: "more" }).finishAll().answer("ok@2").finishAll(failing("send"));
+    rig.resume(cells, { inputs: { to: "b" } });
+    expect(rig.answer("ok@2").finishAll().ran).toEqual(["send"]);
+  });
 });
 
 describe("approvals", () => {

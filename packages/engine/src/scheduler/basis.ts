@@ -1,5 +1,5 @@
 import type { Cell, Pipeline } from "@lanebook/document";
-import type { Basis, Key } from "../run/result.ts";
+import type { Basis, Key, Result } from "../run/result.ts";
 import { isGap, textOf } from "../values/value.ts";
 import { ancestry, type Instance, resultOf } from "./instance.ts";
 import type { Schedule } from "./schedule.ts";
@@ -24,18 +24,19 @@ function namedAnywhere(pipeline: Pipeline): Set<string> {
   return names;
 }
 
-function dependsOn({ cell, scope }: Instance, name: string, defining: boolean): boolean {
+function dependsOn({ setup }: Schedule, { cell, scope }: Instance, name: string, defining: boolean): boolean {
   if (namesIn(cell).has(name)) return true;
   if (name === "index") return false;
-  if (cell.kind === "approval") return defining;
+  if (cell.kind === "approval") return defining || Object.hasOwn(setup.settings.variables, name);
   // A variable that no cell names can only be meant for a program's environment.
   return cell.script !== undefined && (defining || !namedAnywhere(scope.file.pipeline).has(name));
 }
 
-export function basisOf({ world }: Schedule, instance: Instance): Basis {
+export function basisOf(schedule: Schedule, instance: Instance): Basis {
+  const { world } = schedule;
   const values: [string, string][] = [];
   for (const [name, named] of instance.scope.names) {
-    if (!dependsOn(instance, name, named.defining)) continue;
+    if (!dependsOn(schedule, instance, name, named.defining)) continue;
     const value = named.read(false);
     values.push([name, isGap(value) ? "?" : world.digest(textOf(value))]);
   }
@@ -77,6 +78,26 @@ export function changeBetween(before: Basis, now: Basis): string | undefined {
   return Object.hasOwn(before.after ?? {}, key)
     ? `it depends on ${key}, which has changed`
     : `it now depends on ${key}`;
+}
+
+/**
+ * As `changeBetween`, for a result of this run. An input that a resume corrects is meant for the cells that name it, if
+ * any do. A yes covers every input, but a request for a revision is about its draft alone.
+ */
+export function changeInRun(
+  { cell, scope }: Instance,
+  { basis: before, verdict }: Result,
+  now: Basis,
+): string | undefined {
+  const { pipeline } = scope.file;
+  const isForOthers = (name: string): boolean =>
+    !namesIn(cell).has(name) &&
+    (cell.kind === "approval"
+      ? verdict === "revise" && scope.names.has(name)
+      : !scope.where.within && pipeline.frontmatter.inputs.has(name) && namedAnywhere(pipeline).has(name));
+  const own = ({ values = {} }: Basis): Basis["values"] =>
+    Object.fromEntries(Object.entries(values).filter(([name]) => !isForOthers(name)));
+  return changeBetween({ ...before, values: own(before) }, { ...now, values: own(now) });
 }
 
 function firstDifference(

@@ -36,6 +36,8 @@ export interface Past {
   reasons: ReadonlyMap<Key, string>;
   /** What this resume gives up, with the results that `--stale` had taken from other runs. */
   discarded?: ReadonlyMap<Key, string>;
+  /** The whole answers that failed on their own budget, and that this resume takes as they are. */
+  accepted?: ReadonlySet<Key>;
   spentUsd: ReadonlyMap<Key, number>;
   answers: ReadonlyMap<Key, ParkedAnswer>;
   /**

@@ -1,6 +1,6 @@
 import { parsePipeline, resolveValues } from "@lanebook/document";
 import { heldApprovals } from "../planning/held-approvals.ts";
-import { pastOf, resultsToDiscard } from "../planning/past.ts";
+import { pastOf, retrialOf } from "../planning/past.ts";
 import { type Plan, planRun } from "../planning/plan.ts";
 import type { EventBody, RunEvent, RunSettings } from "../run/events.ts";
 import { foldEvent, foldEvents } from "../run/fold.ts";
@@ -135,11 +135,11 @@ export class Rig {
     this.#text = text;
     this.#options = { ...this.#options, ...options };
     const { byId } = this.#file("main", text).pipeline;
-    const discarded = resultsToDiscard(this.state, ({ id }) => byId.get(id), options.retry);
-    const setup = this.#setup(pastOf(this.state, discarded));
+    const retrial = retrialOf(this.state, ({ id }) => byId.get(id), options.retry);
+    const setup = this.#setup(pastOf(this.state, retrial));
     return this.#sit(setup, [
       { type: "run-resumed", sources: {}, settings: setup.settings },
-      { type: "results-discarded", reasons: Object.fromEntries(discarded) },
+      { type: "results-discarded", reasons: Object.fromEntries(retrial.discarded) },
     ]);
   }
 

@@ -10,6 +10,7 @@ import { formatCost, formatDuration } from "../wording/amounts.ts";
 import { abandon, finishRestoring } from "./restoring.ts";
 import { standIn } from "./stand-ins.ts";
 import { buildTask } from "./tasks.ts";
+import { answeredOverBudget } from "./whole-answers.ts";
 
 export function timedOut(ms: number): Reason {
   return { code: "timed-out", message: `timed out after ${formatDuration(ms)}` };
@@ -86,7 +87,8 @@ export function finish(schedule: Schedule, stamp: Stamp, finished: Finished): vo
   const succeeded = finished.status === "succeeded" && stop?.reason.code !== "over-cell-budget";
   if (!succeeded && stop?.status === "cancelled")
     return abandon(schedule, instance, { status: "cancelled", reason: stop.reason });
-  const reason = succeeded ? finished.reason : (stop?.reason ?? reasonOf(schedule, instance, finished));
+  let reason = succeeded ? finished.reason : (stop?.reason ?? reasonOf(schedule, instance, finished));
+  if (stop && !succeeded && finished.status === "succeeded") reason = answeredOverBudget(stop.reason);
   if (finished.status === "parked" && !stop && reason) {
     instance.phase = "parked";
     instance.because = reason.message;

@@ -1,11 +1,13 @@
 import type { Basis, Result } from "../run/result.ts";
-import { changeBetween, STALE_MARK } from "../scheduler/basis.ts";
-import { close, markOf, pass } from "../scheduler/ending.ts";
+import { changeBetween, changeInRun, STALE_MARK } from "../scheduler/basis.ts";
+import { close, markOf, pass, settle } from "../scheduler/ending.ts";
 import { ancestry, type Instance, isAlwaysHandler, resultOf } from "../scheduler/instance.ts";
-import { emit, type Schedule } from "../scheduler/schedule.ts";
+import { emit, nextStamp, type Schedule } from "../scheduler/schedule.ts";
 import { locate } from "../scheduler/scopes.ts";
+import { withinRounds } from "./attempts.ts";
 import { queueWork } from "./restoring.ts";
 import { attemptOf } from "./undone.ts";
+import { accepted, isWholeAnswer } from "./whole-answers.ts";
 
 export const NOT_SELECTED = { code: "not-selected", message: "not part of this run" };
 
@@ -68,8 +70,13 @@ export function reuse(schedule: Schedule, instance: Instance): boolean {
   if (own) {
     // A parked run carries on with the files as they were, as it does with its document.
     const files = schedule.setup.past?.confirmed.has(key) ? own.basis.files : basis.files;
-    instance.because = changeBetween(own.basis, { ...basis, files });
+    instance.because = changeInRun(instance, own, { ...basis, files });
     if (instance.because !== undefined) return false;
+    if (schedule.setup.past?.accepted?.has(key) && isWholeAnswer(own)) {
+      instance.origin = "kept";
+      settle(schedule, instance, withinRounds(instance, { ...accepted(own), stamp: nextStamp(schedule) }));
+      return true;
+    }
     if (repeatsAlways(schedule, instance)) {
       runAgain(schedule, instance, own);
       return true;
@@ -80,7 +87,9 @@ export function reuse(schedule: Schedule, instance: Instance): boolean {
   }
   instance.because = schedule.setup.past?.reasons.get(key);
 
-  const latest = schedule.setup.elsewhere?.get(key);
+  const found = schedule.setup.elsewhere?.get(key);
+  // One that sends its draft back would have to be held against the critic's rounds.
+  const latest = found && isWholeAnswer(found) && found.verdict !== "revise" ? accepted(found) : found;
   if (!mayStandFromElsewhere(schedule, instance, latest)) return false;
   if (!latest) instance.because ??= "it has no result";
   else if (latest.status === "failed" && !latest.allowed) instance.because ??= "it failed last time";

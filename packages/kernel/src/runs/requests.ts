@@ -26,6 +26,9 @@ export interface RunRequest {
 
 export interface ResumeRequest {
   run: string;
+  /** These replace the run's own values of the same names. */
+  inputs?: RunSettings["inputs"];
+  variables?: RunSettings["variables"];
   budget?: number;
   concurrency?: number;
   approvals?: RunSettings["approvals"];

@@ -1,6 +1,6 @@
 import { basename } from "node:path";
 import { parsePipeline } from "@lanebook/document";
-import { addressOf, answerProblem, estimateRun, formatCost, pastOf, resultsToDiscard } from "@lanebook/engine";
+import { addressOf, answerProblem, estimateRun, formatCost, pastOf, retrialOf } from "@lanebook/engine";
 import type { Answer, EventBody, Key, ParkedAnswer, RunHeader, RunSettings, RunState } from "@lanebook/engine";
 import { MARKDOWN_EXTENSION } from "../project/find.ts";
 import { readDocument } from "../project/read.ts";
@@ -55,11 +55,14 @@ export async function prepareResume(store: Store, request: ResumeRequest): Promi
   const { inputs, variables, budget: ownBudget } = file.pipeline.frontmatter;
   const declared = (values: Record<string, string>, names: Map<string, unknown>): Record<string, string> =>
     Object.fromEntries(Object.entries(values).filter(([name]) => names.has(name)));
-  const approvals = { ...unusedApprovals(before), ...request.approvals };
+  const changed = (["inputs", "variables"] as const).some((kind) =>
+    Object.entries(request[kind] ?? {}).some(([name, value]) => before.settings[kind][name] !== value),
+  );
+  const approvals = { ...(changed ? {} : unusedApprovals(before)), ...request.approvals };
   const settings: RunSettings = {
     ...before.settings,
-    inputs: declared(before.settings.inputs, inputs),
-    variables: declared(before.settings.variables, variables),
+    inputs: { ...declared(before.settings.inputs, inputs), ...request.inputs },
+    variables: { ...declared(before.settings.variables, variables), ...request.variables },
     budget: request.budget ?? before.settings.budget,
     concurrency: request.concurrency ?? before.settings.concurrency,
     approvals: Object.keys(approvals).length > 0 ? approvals : undefined,
@@ -74,13 +77,14 @@ export async function prepareResume(store: Store, request: ResumeRequest): Promi
     );
   }
 
-  const discarded = resultsToDiscard(before, (instance) => files.cellAt(file, instance), request.retry);
+  const retrial = retrialOf(before, (instance) => files.cellAt(file, instance), request.retry);
+  const { discarded } = retrial;
   const checked = await checkSitting(store, {
     header: headerOf(before),
     files,
     settings,
     before,
-    past: pastOf(before, discarded),
+    past: pastOf(before, retrial),
   });
   if ("problems" in checked) return checked;
   const opening: EventBody[] = [{ type: "run-resumed", sources: files.sources, settings: checked.setup.settings }];
@@ -88,7 +92,7 @@ export async function prepareResume(store: Store, request: ResumeRequest): Promi
   return prepared(store, { ...checked, opening });
 }
 
-/** An approval given in advance was for the document as it was, and for one answer to each question. */
+/** An approval given in advance was for the document and the values as they were, and for one answer to each question. */
 function unusedApprovals(run: RunState): Record<string, Answer> {
   const given = Object.entries(run.settings.approvals ?? {});
   const unedited = ([path, source]: [string, string]): boolean => {

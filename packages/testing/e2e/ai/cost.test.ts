@@ -97,7 +97,7 @@ describe.concurrent("a budget", () => {
     expect([report.status, cells.work.status]).toEqual(["over-budget", status]);
   });
 
-  test("on a cell fails it even with a whole answer, which is kept", async () => {
+  test("on a cell fails it even with a whole answer, which a resume keeps", async () => {
     await using project = await aiProject({});
     const { cells } = await project.run(ai("work budget=0.001", "Work."));
     expect(cells.work).toMatchObject({
@@ -105,6 +105,10 @@ describe.concurrent("a budget", () => {
       output: "Done.",
       reason: expect.stringContaining("budget is used up"),
     });
+    project.write("pipeline.md", pipeline(ai("work budget=1", "Work."), shell("use", 'echo "${work.output}"')));
+    const resumed = await project.report("resume", "last");
+    expect([resumed.status, resumed.cells.use.output, resumed.report.costUsd]).toEqual([0, "Done.", 0.008]);
+    expect(project.api.requests).toHaveLength(1);
   });
 
   test("that background subagents break is not a success, and their cost is counted", async () => {

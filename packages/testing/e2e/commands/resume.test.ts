@@ -79,3 +79,37 @@ test.for([
   expect((await project.report(...command)).status).toBe(0);
   expect(project.read("rounds")).toBe("1\n2\n3\n");
 });
+
+test("--input and --var repeat only what depends on them, and approvals are asked again", async () => {
+  const source = (inputs) =>
+    pipeline(
+      { inputs, variables: { TAG: "v1" } },
+      counted("build", "true"),
+      cell("approval", "ok", "Ship?"),
+      counted("ship", `echo "${inputs.map((name) => `$${name}`).join(" ")} $TAG"; test "$TAG" = v2`),
+    );
+  const project = createProject();
+  expect((await project.run(source(["region"]), "--input", "region=ue", "--approve", "ok")).status).toBe(1);
+  project.write("pipeline.md", source(["region", "zone"]));
+  expect((await project.lanebook("resume", "last")).stderr).toContain("`zone` has no value");
+  expect((await project.lanebook("resume", "last", "--input", "zon=a")).stderr).toContain("Did you mean `zone`");
+  expect((await project.report("resume", "last", "--input", "region=eu", "--input", "zone=a")).status).toBe(3);
+  expect((await project.report("approve", "last", "ok")).status).toBe(1);
+  expect((await project.report("resume", "last", "--var", "TAG=v2")).status).toBe(3);
+  expect((await project.report("approve", "last", "ok")).cells.ship.output).toBe("eu a v2");
+  expect(project.read("ran")).toBe("build\nship\nship\nship\n");
+});
+
+test("a sub-pipeline that is chosen as the run goes is checked before any of its cells starts", async () => {
+  const project = createProject({
+    "outer.md": pipeline(counted("first", "true"), cell("pipeline", "inner src=./inner.md")),
+    "inner.md": pipeline({ requires: ["./tool"] }, counted("last", "true")),
+  });
+  const { cells } = await project.run(
+    pipeline(shell("pick", "echo ./outer.md"), cell("pipeline", 'sub src="${pick.output}"')),
+  );
+  expect(cells.sub).toMatchObject({ status: "failed", reason: expect.stringMatching(/inner\.md:.*tool is required/) });
+  expect(project.exists("ran")).toBe(false);
+  project.write("inner.md", counted("last", "true"));
+  expect((await project.report("resume", "last")).status).toBe(0);
+});
