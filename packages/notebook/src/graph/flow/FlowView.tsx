@@ -15,7 +15,7 @@ import {
 } from "react";
 import type { ViewHandle } from "../Toolbar.tsx";
 import { type Size, useSize } from "../useSize.ts";
-import { partIn } from "./culling.ts";
+import { atlasOf, partIn } from "./culling.ts";
 import {
   boxOf,
   createRecycler,
@@ -74,16 +74,17 @@ function Canvas({ graph, size, ref, focus, onPick, editing, ...rest }: FlowViewP
   const layout = useMemo(() => layoutFlow(graph, layers, size.width), [graph, layers, size.width]);
   const camera = useCamera(layout, size, { keepsLeft: Boolean(editing), offsets: rest.offsets });
   useImperativeHandle(ref, () => camera);
-  const shown = graph.nodes.length > ALL_DRAWN ? camera.region : undefined;
+  const atlas = useMemo(() => (graph.nodes.length > ALL_DRAWN ? atlasOf(graph, layout) : undefined), [graph, layout]);
+  const shown = atlas && camera.region;
   const asides = useMemo(() => asidesOf(graph), [graph]);
   const [dragged, setDragged] = useState<Offsets>();
   const offsets = dragged ?? rest.offsets;
   const [recycle] = useState(() => ({ nodes: createRecycler<FlowNode>(), edges: createRecycler<FlowEdge>() }));
   const { nodes, edges } = useMemo(() => {
     const whole = { graph, layout, offsets, asides, isSelected, traitsOf };
-    const drawing = shown ? partIn(whole, shown) : whole;
+    const drawing = atlas && shown ? partIn(whole, atlas, shown) : whole;
     return { nodes: recycle.nodes(nodesOf(drawing)), edges: recycle.edges(edgesOf(drawing)) };
-  }, [graph, layout, offsets, asides, isSelected, traitsOf, shown, recycle]);
+  }, [graph, layout, offsets, asides, isSelected, traitsOf, atlas, shown, recycle]);
   const nodeOf = (id: string | undefined): GraphNode | undefined => graph.nodes.find((node) => node.id === id);
 
   function reveal(id: string | undefined): void {
