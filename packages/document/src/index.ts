@@ -6,6 +6,7 @@ export type { KindDefinition, OptionDefinition, OptionName, OptionType } from ".
 export { LIMITS } from "./limits.ts";
 export * from "./edits/index.ts";
 export { createParser, type Parser } from "./incremental/reparse.ts";
+export { checkExpectations } from "./graph/expectations.ts";
 export { parsePipeline } from "./parse.ts";
 export { LANGUAGES } from "./cells/body.ts";
 export { isId, slug } from "./cells/ids.ts";

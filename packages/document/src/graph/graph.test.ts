@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { parsePipeline } from "../index.ts";
+import { checkExpectations, parsePipeline } from "../index.ts";
 import { cell, container, problems, shell } from "../testing/documents.ts";
 
 const ai = (attributes, prompt?) => cell("ai", attributes, prompt);
@@ -154,4 +154,30 @@ test("a cycle is named by its path, however long", () => {
   expect(message(`::approval{needs=approval-20000}\n${"::approval\n".repeat(19_999)}`)).toEqual([
     expect.stringContaining("(19989 more)"),
   ]);
+});
+
+test("needs may be written as a list in brackets", () => {
+  expect(edges(shell("#a"), shell("#b"), shell('#c needs="[a, b]"')).c).toBe("needs a, needs b");
+});
+
+const choosing = "---\ninputs:\n  to: { choices: [staging, production] }\n---\n\n";
+test.for([
+  [choosing + shell(`if="to == 'prod'"`), "error bad-expression"],
+  [choosing + shell(`if="to != 'staging'"`), ""],
+  [approval("#a choices=x,y") + shell(`if="'z' == a.output"`), "error bad-expression"],
+  [ai("#a outputs=risk") + shell("", "echo ${a.output.rsk}"), "error unknown-reference"],
+  [ai("#a outputs=risk") + shell("", "echo ${a.output.summary}"), "warning unknown-field"],
+  [ai("#a outputs=risk") + shell("", "echo ${a.output.summary:-none} ${a.output.risk}"), ""],
+  [shell("#a") + shell(`if="a.status == 'failed'"`), "warning unseen-failure"],
+  [shell("#a") + shell('if="a.exit != 0"'), "warning unseen-failure"],
+  [shell("#a") + shell('if="a.exit == 0"'), ""],
+  [shell("#a") + shell('on=always if="a.exit != 0"'), ""],
+  [shell("#a allow-failure") + shell('if="a.exit != 0"'), ""],
+  [container("loop", 'until="a.exit == 0"', shell("#a")), "warning unseen-failure"],
+])("what a cell reads or tests is held against what can happen: %#", ([source, expected]) => {
+  expect(
+    checkExpectations(parsePipeline(source))
+      .map(({ severity, code }) => `${severity} ${code}`)
+      .join(),
+  ).toBe(expected);
 });

@@ -73,7 +73,7 @@ function holdBack(cell: Cell, gates: Cell[], tree: Tree): void {
 function readNeeds(cell: Cell, text: string, ordinary: Cell[], tree: Tree, report: Reporter): boolean {
   const span = optionSpan(cell, "needs");
   const conditions = new Map<string, Condition>();
-  const items = parseList(text).flatMap((item) => item.replace(/ ?: ?/, ":").split(/\s+/));
+  const items = parseList(text.replace(/^\[(.*)\]$/s, "$1")).flatMap((item) => item.replace(/ ?: ?/, ":").split(/\s+/));
   let all = false;
   for (const item of items) {
     const [, typed = "", suffix] = /^#?([^:]*)(?::(.*))?$/s.exec(item) ?? [];

@@ -39,6 +39,8 @@ const SYNONYMS = new Map<string, Kind>([
   ["claude", "ai"],
   ["ia", "ai"],
   ["approve", "approval"],
+  ["approval-gate", "approval"],
+  ["sub-pipeline", "pipeline"],
   ["foreach", "each"],
   ["for-each", "each"],
 ]);
@@ -51,6 +53,10 @@ const WEAK_SYNONYMS = new Map<string, Kind>([
   ["prompt", "ai"],
   ["llm", "ai"],
   ["al", "ai"],
+  ["confirm", "approval"],
+  ["gate", "approval"],
+  ["while", "loop"],
+  ["repeat", "loop"],
 ]);
 /** Names one slip from ours that other tools really use. */
 const FOREIGN = new Set(["api", "aim", "gif", "gist", "grid", "look", "loom", "spell", "timeline"]);

@@ -1,5 +1,14 @@
 import { dirname, relative } from "node:path";
-import { type Cell, type Diagnostic, LIMITS, nearest, positionAt, resolveValues, type Span } from "@lanebook/document";
+import {
+  type Cell,
+  checkExpectations,
+  type Diagnostic,
+  LIMITS,
+  nearest,
+  positionAt,
+  resolveValues,
+  type Span,
+} from "@lanebook/document";
 import type { PipelineFile } from "@lanebook/engine";
 import { findProgram } from "../project/programs.ts";
 import { findProject } from "../project/root.ts";
@@ -78,7 +87,8 @@ function walkFiles(
     if (!first && reached.length > LIMITS.cells) return;
     reached.push({ file, within });
     const report = (problem: Problem): unknown => first && problems.push(problem);
-    for (const diagnostic of file.pipeline.diagnostics) report(problemIn(file, diagnostic));
+    const diagnostics = first ? [...file.pipeline.diagnostics, ...checkExpectations(file.pipeline)] : [];
+    for (const diagnostic of diagnostics) report(problemIn(file, diagnostic));
     for (const cell of file.pipeline.byId.values()) {
       const name = cell.kind === "ai" && first ? knownOption(cell, "agent", values) : undefined;
       if (name !== undefined) agents.push({ file, cell, name });
