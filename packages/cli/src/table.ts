@@ -52,7 +52,12 @@ export const COMMANDS: CommandSpec[] = [
   {
     usage: "resume <run>",
     help: "carry on with a run, keeping its finished work",
-    flags: [...VALUE_FLAGS, ...RUNNING_FLAGS, JSON_FLAG],
+    flags: [
+      ...VALUE_FLAGS,
+      ...RUNNING_FLAGS,
+      { flag: "--branch <name>", help: "carry on although the project has been switched to this branch" },
+      JSON_FLAG,
+    ],
     load: async () => (await import("./commands/resume.ts")).resume,
   },
   {

@@ -135,3 +135,27 @@ test("--stale commits the changes of cells that it keeps, and asks if it keeps n
   await project.report("run", "pipeline.md", "--only", "edit");
   expect((await project.report("run", "pipeline.md", "--stale")).statuses.commit).toBe("succeeded");
 });
+
+test("a run does not carry on to its commit on a branch that the person has switched to", async () => {
+  const source = pipeline(
+    cell("git", "branch action=branch name=feature"),
+    cell("approval", "ok", "Go?"),
+    shell("edit", "echo x > x.txt"),
+    cell("git", "commit action=commit", "Add x"),
+  );
+  const project = createProject({ "pipeline.md": source }, { git: true });
+  expect((await project.report("run", "pipeline.md")).status).toBe(3);
+  project.git("switch", "main");
+  for (const command of [
+    ["approve", "last", "ok"],
+    ["resume", "last"],
+  ]) {
+    expect(await project.lanebook(...command)).toMatchObject({
+      status: 2,
+      stderr: expect.stringContaining("now on main"),
+    });
+  }
+  expect((await project.lanebook("resume", "last", "--branch", "other")).status).toBe(2);
+  expect((await project.report("resume", "last", "--branch", "main")).status).toBe(3);
+  expect(JSON.parse((await project.report("approve", "last", "ok")).cells.commit.output).branch).toBe("main");
+});

@@ -12,12 +12,13 @@ interface ResumeOptions {
   approve?: string[];
   budget?: number;
   concurrency?: number;
+  branch?: string;
   dryRun?: boolean;
   json?: boolean;
 }
 
 export async function resume(given: string, options: ResumeOptions): Promise<Ending> {
-  const { input, approve, budget, concurrency, dryRun, json } = options;
+  const { input, approve, budget, concurrency, branch, dryRun, json } = options;
   const opened = (approve && refuseInsideCell("resume --approve")) ?? openRun(given);
   if (isRefusal(opened)) return opened;
   const { store, run } = opened;
@@ -28,6 +29,7 @@ export async function resume(given: string, options: ResumeOptions): Promise<End
     variables: options.var,
     budget,
     concurrency,
+    branch,
     approvals: advanceApprovals(approve),
   };
   let prepared = await prepareResume(store, request);

@@ -60,8 +60,8 @@ export function readCell(source: string, { chunk, syntax, title, unreadable }: W
   }
   for (const name of [...attributes.keys()].sort()) {
     const attribute = attributes.get(name);
-    // A finished answer is the same whatever it was allowed to cost.
-    if (name === "budget") continue;
+    // An answer or a review that has been given is the same whatever more was allowed.
+    if (name === "budget" || name === "rounds") continue;
     if (attribute && LIMITING.has(name) && place.defaults.includes(attribute)) continue;
     meaning.push(name, meaningOf(cell, attribute));
   }

@@ -2,7 +2,7 @@ import type { Cell } from "@lanebook/document";
 import type { Key, Result } from "../run/result.ts";
 import type { InstanceState, RunState } from "../run/state.ts";
 import type { Past } from "../scheduler/protocol.ts";
-import { isWholeAnswer } from "../work/whole-answers.ts";
+import { failedOnLimit } from "../work/whole-answers.ts";
 
 /** What a resume does with the run's failures. */
 export interface Retrial {
@@ -72,7 +72,7 @@ export function retrialOf(
     if (leftOut || !(result || handles)) continue;
     const outer = [...selfAndContainers(run, instance)].find((at) => wholly.has(at.key));
     if (outer && !reasons.has(key)) reasons.set(key, wholly.get(outer.key) ?? "");
-    if (!outer && isWholeAnswer(result) && reasons.delete(key)) accepted.add(key);
+    if (!outer && failedOnLimit(result) && reasons.delete(key)) accepted.add(key);
   }
   return { discarded: reasons, accepted };
 }
@@ -105,14 +105,26 @@ export function pastOf(run: RunState, retrial: Retrial | undefined, answers: Pas
   const results = new Map<Key, Result>();
   const reasons = new Map<Key, string>();
   const confirmed = new Set<Key>();
+  const accepted = new Set(retrial?.accepted);
   const spentUsd = new Map<Key, number>();
   for (const { key, kind, result, borrowed, status, attempts, costUsd, discarded: earlier } of run.instances.values()) {
     const reason = discarded?.get(key) ?? earlier ?? (attempts.length > 0 ? UNFINISHED[status] : undefined);
     if (result && !borrowed && !discarded?.has(key)) results.set(key, result);
     else if (reason !== undefined) reasons.set(key, reason);
     if (!discarded && status === result?.status) confirmed.add(key);
+    // The resume that would have taken it parked on the way there.
+    else if (!discarded && failedOnLimit(result) && !result?.allowed) accepted.add(key);
     const charged = attempts.reduce((usd, { usage }) => usd + (usage?.guessedUsd ?? 0), costUsd);
     if (kind === "ai" && charged > 0) spentUsd.set(key, charged);
   }
-  return { ...retrial, results, reasons, spentUsd, answers, confirmed, repeatAlways: run.status !== "succeeded" };
+  return {
+    results,
+    reasons,
+    discarded,
+    accepted,
+    spentUsd,
+    answers,
+    confirmed,
+    repeatAlways: run.status !== "succeeded",
+  };
 }

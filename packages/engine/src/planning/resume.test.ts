@@ -141,6 +141,22 @@ describe("resume", () => {
     });
   });
 
+  test("more rounds keep every draft and review, and go on with the next revision", () => {
+    const cells = (rounds) => `ai draft\nai critic critiques=draft rounds=${rounds}`;
+    const revise = ({ key }) => (key.startsWith("critic") ? { verdict: "revise", note: key } : key);
+    const rig = run(cells(2)).finishAll(revise);
+    expect(rig.resume().finishAll(revise).ran).toEqual(["critic@2"]);
+    expect(rig.resume(cells(3)).ran).toEqual(["draft@3"]);
+    expect(rig.task("draft@3").prompt).toContain("critic@2");
+  });
+
+  test("a revision is made anew for another note", () => {
+    const cells = (question) => `ai draft\napproval ok critiques=draft | ${question}`;
+    const rig = run(cells("Good?")).finishAll().answer("ok", { decision: "revise", note: "shorter" }).finishAll();
+    rig.crash().resume(cells("Right?")).answer("ok", { decision: "revise", note: "longer" });
+    expect(rig.task("draft@2").prompt).toContain("longer");
+  });
+
   test("a corrected input keeps a revised draft, and asks only about its last version", () => {
     const cells = "{inputs: [to]}\nai plan\napproval ok critiques=plan\nshell send | echo $to";
     const rig = run(cells, { inputs: { to: "a" } }).finishAll();

@@ -257,8 +257,8 @@ function answer(run: RunState, event: EventOf<"question-answered">): void {
   update(run, event.key, { questions, status: stillWaiting ? "waiting" : "running" });
 }
 
-function endRun(run: RunState, { status, reason, at }: EventOf<"run-ended">): void {
-  Object.assign(run, { status, reason, stopping: undefined });
+function endRun(run: RunState, { status, reason, branch, at }: EventOf<"run-ended">): void {
+  Object.assign(run, { status, reason, branch, stopping: undefined });
   const sitting = run.sittings.at(-1);
   if (sitting) sitting.endedAt = at;
   for (const instance of run.instances.values()) {

@@ -55,6 +55,8 @@ export interface RunState extends RunHeader {
   reason?: Reason;
   /** Cancelled or over budget, and not yet ended. */
   stopping?: boolean;
+  /** The project's branch when the run last stopped. */
+  branch?: string;
   sources: Record<string, string>;
   settings: RunSettings;
   /** The first start and each resume. */

@@ -1,7 +1,7 @@
 import type { Cell, Pipeline } from "@lanebook/document";
 import type { Basis, Key, Result } from "../run/result.ts";
 import { isGap, textOf } from "../values/value.ts";
-import { ancestry, type Instance, resultOf } from "./instance.ts";
+import { ancestry, feedbackFor, type Instance, resultOf } from "./instance.ts";
 import type { Schedule } from "./schedule.ts";
 import { locate } from "./scopes.ts";
 
@@ -45,6 +45,8 @@ export function basisOf(schedule: Schedule, instance: Instance): Basis {
     if (place.some((part) => part !== undefined))
       values.push([`options of ${cell.id || key}`, world.digest(JSON.stringify(place))]);
   }
+  const note = feedbackFor(instance);
+  if (note !== undefined) values.push(["the critic's note", world.digest(note)]);
   for (const reference of instance.cell.references) {
     if (reference.to !== "cell" || reference.field !== "note") continue;
     const { target } = locate(instance.scope, reference.id);

@@ -210,3 +210,9 @@ export function isAlwaysHandler(cell: Cell): boolean {
 export function isFailureHandler(cell: Cell): boolean {
   return cell.handler && cell.edges.some(({ on }) => on === "failure");
 }
+
+/** The note of the critic that sent back this instance, or a container around it. */
+export function feedbackFor(instance: Instance): string | undefined {
+  for (const { feedback } of ancestry(instance)) if (feedback !== undefined) return feedback;
+  return undefined;
+}

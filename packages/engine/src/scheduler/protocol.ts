@@ -20,6 +20,8 @@ export interface World {
   /** The text of the file that an AI cell's option names, if it has one. */
   readDefinition(option: "agent" | "schema", name: string): string | undefined;
   loadPipeline(from: string, src: string): PipelineFile | Reason;
+  /** The project's branch, if a later sitting has to find it there. */
+  branch?(): string | undefined;
 }
 
 /** Given while the run was parked. It counts only if the question is still about the same things. */
@@ -36,8 +38,8 @@ export interface Past {
   reasons: ReadonlyMap<Key, string>;
   /** What this resume gives up, with the results that `--stale` had taken from other runs. */
   discarded?: ReadonlyMap<Key, string>;
-  /** The whole answers that failed on their own budget, and that this resume takes as they are. */
-  accepted?: ReadonlySet<Key>;
+  /** The results that failed only on a limit, and that a resume takes as they are. */
+  accepted: ReadonlySet<Key>;
   spentUsd: ReadonlyMap<Key, number>;
   answers: ReadonlyMap<Key, ParkedAnswer>;
   /**
@@ -101,5 +103,5 @@ export interface Step {
   events: EventBody[];
   commands: Command[];
   /** Nothing is left to do. With `waiting`, a signal may still wake the run. */
-  end?: { status: Exclude<RunStatus, "running" | "interrupted">; reason?: Reason };
+  end?: { status: Exclude<RunStatus, "running" | "interrupted">; reason?: Reason; branch?: string };
 }

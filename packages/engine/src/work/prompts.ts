@@ -1,5 +1,5 @@
 import type { AiTask } from "../run/task.ts";
-import { ancestry, type Instance, resultOf } from "../scheduler/instance.ts";
+import { feedbackFor, type Instance, resultOf } from "../scheduler/instance.ts";
 import type { Schedule } from "../scheduler/schedule.ts";
 import { lineageOf, locate } from "../scheduler/scopes.ts";
 import { outputOf } from "../values/outputs.ts";
@@ -24,7 +24,7 @@ export function composePrompt(schedule: Schedule, instance: Instance): Pick<AiTa
     if (instance.review > 1 && instance.feedback)
       parts.push("It was revised after this note of yours.", tagged("note", instance.feedback));
   } else {
-    const note = [...ancestry(instance)].find(({ feedback }) => feedback !== undefined)?.feedback;
+    const note = feedbackFor(instance);
     const answer = note !== undefined && earlier && outputOf(schedule, earlier, false);
     if (answer) parts.push("This was your last answer.", isGap(answer) ? answer : tagged("last-answer", answer));
     if (note !== undefined)

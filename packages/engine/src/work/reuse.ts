@@ -7,7 +7,7 @@ import { locate } from "../scheduler/scopes.ts";
 import { withinRounds } from "./attempts.ts";
 import { queueWork } from "./restoring.ts";
 import { attemptOf } from "./undone.ts";
-import { accepted, isWholeAnswer } from "./whole-answers.ts";
+import { accepted, failedOnLimit, isWholeAnswer } from "./whole-answers.ts";
 
 export const NOT_SELECTED = { code: "not-selected", message: "not part of this run" };
 
@@ -72,11 +72,7 @@ export function reuse(schedule: Schedule, instance: Instance): boolean {
     const files = schedule.setup.past?.confirmed.has(key) ? own.basis.files : basis.files;
     instance.because = changeInRun(instance, own, { ...basis, files });
     if (instance.because !== undefined) return false;
-    if (schedule.setup.past?.accepted?.has(key) && isWholeAnswer(own)) {
-      instance.origin = "kept";
-      settle(schedule, instance, withinRounds(instance, { ...accepted(own), stamp: nextStamp(schedule) }));
-      return true;
-    }
+    if (schedule.setup.past?.accepted.has(key) && failedOnLimit(own)) return accept(schedule, instance, own);
     if (repeatsAlways(schedule, instance)) {
       runAgain(schedule, instance, own);
       return true;
@@ -103,6 +99,17 @@ export function reuse(schedule: Schedule, instance: Instance): boolean {
   emit(schedule, instance, { type: "cell-borrowed", key, reason, result: latest });
   adopt(schedule, instance, latest, "borrowed");
   return true;
+}
+
+/** A critic that still has no round left is asked again, since that is all that a resume can do for it. */
+function accept(schedule: Schedule, instance: Instance, own: Result): boolean {
+  const made = withinRounds(instance, { ...accepted(own), stamp: nextStamp(schedule) });
+  if (made.status === "failed") instance.because = "it failed";
+  else {
+    instance.origin = "kept";
+    settle(schedule, instance, made);
+  }
+  return made.status !== "failed";
 }
 
 function mayStandFromElsewhere(

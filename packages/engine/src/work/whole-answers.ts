@@ -9,8 +9,15 @@ export function isWholeAnswer(result: Result | undefined): boolean {
   return result?.reason?.code === "answered-over-budget";
 }
 
-/** Asking again would pay for the same work twice. */
+/** It did its work, and failed only on a limit: its budget, or a critic's rounds. */
+export function failedOnLimit(result: Result | undefined): boolean {
+  return isWholeAnswer(result) || result?.reason?.code === "not-accepted";
+}
+
+/** Such a result as a success, since asking again would pay for the same work twice. */
 export function accepted(result: Result): Result {
-  const reason = { code: "answer-kept", message: "its answer is kept, although it went over its budget" };
+  const reason = isWholeAnswer(result)
+    ? { code: "answer-kept", message: "its answer is kept, although it went over its budget" }
+    : undefined;
   return { ...result, status: "succeeded", reason, allowed: undefined };
 }

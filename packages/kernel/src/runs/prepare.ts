@@ -1,4 +1,4 @@
-import { resolveValues } from "@lanebook/document";
+import { type Diagnostic, resolveValues } from "@lanebook/document";
 import { heldApprovals, planRun } from "@lanebook/engine";
 import type {
   EventBody,
@@ -22,6 +22,7 @@ import {
   problemIn,
   type Reached,
 } from "../checks/pipelines.ts";
+import { checkBranch } from "../checks/branch.ts";
 import { firstRemoteCell, placeCells, secretNeeds } from "../checks/remote.ts";
 import { checkSettings } from "../checks/settings.ts";
 import { checkWorkingTree } from "../checks/working-tree.ts";
@@ -41,6 +42,7 @@ export interface Request {
   before?: RunState;
   past?: Past;
   takeChanges?: boolean;
+  branch?: string;
   /** It ends at once, but for its `on=always` cells, so nothing that the others need is checked. */
   cancelled?: boolean;
 }
@@ -73,7 +75,7 @@ export async function checkSitting(store: Store, request: Request): Promise<Omit
   const { problems, reached } = await checkFiles(files, file, values);
   const placed = placeCells(reached);
   problems.push(
-    ...diagnostics.map((diagnostic) => problemIn(file, diagnostic)),
+    ...diagnostics.map((diagnostic) => problemIn(file, inTermsOf(settings.origin, diagnostic))),
     ...checkSettings(file, reached, settings),
   );
   const secrets = createSecrets(
@@ -118,6 +120,8 @@ export async function checkSitting(store: Store, request: Request): Promise<Omit
   if ((only || from !== undefined) && !cancelled) problems.push(...planProblems(file, plan()));
   if (!before && !request.takeChanges)
     problems.push(...(await checkWorkingTree(header.project, reached, settings, plan)));
+  if (before && !cancelled)
+    problems.push(...checkBranch(before, request.branch, plan, (cell) => files.cellAt(file, cell)));
   const remote = cancelled ? undefined : firstRemoteCell(placed, settings, plan);
   if (remote) {
     const { checkRemote } = await import("../remote/check.ts");
@@ -127,6 +131,11 @@ export async function checkSitting(store: Store, request: Request): Promise<Omit
   return hasErrors(problems)
     ? { problems }
     : { header, files, setup, secrets, requiredSecrets, warnings: problems, plan, before, cancelled };
+}
+
+function inTermsOf(origin: RunSettings["origin"], diagnostic: Diagnostic): Diagnostic {
+  if (origin !== "cli" || diagnostic.code !== "missing-input") return diagnostic;
+  return { ...diagnostic, fix: diagnostic.fix.replace("`", "`--input ") };
 }
 
 function missingSecrets(reached: Reached[], names: string[]): Problem[] {

@@ -32,6 +32,8 @@ export interface ResumeRequest {
   budget?: number;
   concurrency?: number;
   approvals?: RunSettings["approvals"];
+  /** The branch to carry on in, although the run left the project on another. */
+  branch?: string;
   /** Retry only the failures at or inside these instances. */
   retry?: Key[];
 }

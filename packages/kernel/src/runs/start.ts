@@ -85,6 +85,7 @@ export async function prepareResume(store: Store, request: ResumeRequest): Promi
     settings,
     before,
     past: pastOf(before, retrial),
+    branch: request.branch,
   });
   if ("problems" in checked) return checked;
   const opening: EventBody[] = [{ type: "run-resumed", sources: files.sources, settings: checked.setup.settings }];

@@ -6,6 +6,7 @@ import type { InstanceInfo, PipelineFile, Reason, World } from "@lanebook/engine
 import type { FoundAgent, findAgent } from "../agents/find.ts";
 import { OutputError } from "../logs/files.ts";
 import { outputFile, readLogText, readOutput, storeOutput } from "../logs/outputs.ts";
+import { currentBranch } from "../project/branch.ts";
 import { findPipeline } from "../project/find.ts";
 import { readDocument } from "../project/read.ts";
 import type { Problem, Refusal } from "./requests.ts";
@@ -49,6 +50,12 @@ export class PipelineFiles {
     };
     this.#files.set(path, file);
     return file;
+  }
+
+  hasGitCells(): boolean {
+    return [...this.#files.values()].some(({ pipeline }) =>
+      [...pipeline.byId.values()].some(({ kind }) => kind === "git"),
+    );
   }
 
   agent(name: string): FoundAgent {
@@ -114,6 +121,7 @@ export function worldOf(home: string, files: PipelineFiles): World {
         return undefined;
       }
     },
+    branch: () => (files.hasGitCells() ? currentBranch(files.project) : undefined),
     loadPipeline(from, src) {
       const file = files.called(from, src);
       if ("problems" in file)

@@ -91,7 +91,7 @@ test("--input and --var repeat only what depends on them, and approvals are aske
   const project = createProject();
   expect((await project.run(source(["region"]), "--input", "region=ue", "--approve", "ok")).status).toBe(1);
   project.write("pipeline.md", source(["region", "zone"]));
-  expect((await project.lanebook("resume", "last")).stderr).toContain("`zone` has no value");
+  expect((await project.lanebook("resume", "last")).stderr).toContain("Give `--input zone=…`");
   expect((await project.lanebook("resume", "last", "--input", "zon=a")).stderr).toContain("Did you mean `zone`");
   expect((await project.report("resume", "last", "--input", "region=eu", "--input", "zone=a")).status).toBe(3);
   expect((await project.report("approve", "last", "ok")).status).toBe(1);
