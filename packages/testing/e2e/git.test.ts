@@ -159,3 +159,12 @@ test("a run does not carry on to its commit on a branch that the person has swit
   expect((await project.report("resume", "last", "--branch", "main")).status).toBe(3);
   expect(JSON.parse((await project.report("approve", "last", "ok")).cells.commit.output).branch).toBe("main");
 });
+
+test("what an earlier cell left uncommitted is named once, since no worktree has it", async () => {
+  const each = cell("each", "all over=list.lines worktree", shell("work", "true"));
+  const project = createProject({ keep: "" }, { git: true });
+  const { stderr } = await project.run(pipeline(shell("list", "echo x > plan.txt; seq 2"), each));
+  expect(stderr.match(/without the uncommitted changes to .*/g)).toEqual([
+    "without the uncommitted changes to plan.txt",
+  ]);
+});

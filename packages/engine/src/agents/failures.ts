@@ -30,7 +30,7 @@ export function explainError(result: ResultMessage, { errorKind, limitReached }:
   if (result.startup_failure_reason === "resume_target_not_found") {
     return finalFailure(
       "no-conversation",
-      "Claude Code no longer has the conversation to continue; run that cell again",
+      "Claude Code no longer has the conversation to continue; run that cell again, with --no-cache if it is cached",
     );
   }
   if (limitReached || USAGE_LIMIT.test(said)) {

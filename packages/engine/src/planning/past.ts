@@ -43,7 +43,7 @@ export function retrialOf(
     const unbroken = chain.slice(0, allowed).every(({ result }) => result?.status === "failed");
     if (allowed === -1 || !unbroken) return true;
     if (chain.slice(allowed + 1).some(({ kind }) => kind === "round")) return false;
-    return asked !== undefined || run.status === "succeeded";
+    return asked !== undefined || run.status === "succeeded" || run.reason?.code === "blocked";
   };
 
   const failures = [...run.instances.values()].filter(

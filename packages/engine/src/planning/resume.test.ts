@@ -120,6 +120,15 @@ describe("resume", () => {
     },
   );
 
+  test("a container's allowed failure is retried when a cell that it blocked is all that is left", () => {
+    const rig = run(`
+      group checks allow-failure
+        shell lint
+      shell report | echo \${lint.log}`).finishAll(failing("lint"));
+    expect([rig.state.status, rig.statuses.report]).toEqual(["failed", "blocked"]);
+    expect(rig.resume().finishAll().ran).toEqual(["lint", "report"]);
+  });
+
   describe("a whole answer that broke its cell's budget", () => {
     const overspend = (cells) => {
       const rig = run(cells).spend("a", 2);
@@ -146,6 +155,7 @@ describe("resume", () => {
     const revise = ({ key }) => (key.startsWith("critic") ? { verdict: "revise", note: key } : key);
     const rig = run(cells(2)).finishAll(revise);
     expect(rig.resume().finishAll(revise).ran).toEqual(["critic@2"]);
+    expect(run(cells(3), { elsewhere: rig.results, selection: { stale: true } }).ran).toEqual(["draft@3"]);
     expect(rig.resume(cells(3)).ran).toEqual(["draft@3"]);
     expect(rig.task("draft@3").prompt).toContain("critic@2");
   });

@@ -90,6 +90,8 @@ export interface WorktreeTask extends TaskBase {
   name?: string;
   /** The item as text, for the branch's name and the commit's message. */
   label: string;
+  /** The documents that lead to it, whose uncommitted changes no worktree needs. */
+  documents?: string[];
 }
 
 export type Task = ShellTask | AiTask | GitTask | WorktreeTask;

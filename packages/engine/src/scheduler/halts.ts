@@ -62,7 +62,12 @@ export function stopAttempt(
 export function haltOverBudget(schedule: Schedule, { limit, spent, owner }: Budget): void {
   if (owner.halt) return;
   const whose = owner.parent ? `the budget of ${owner.key}` : "the run's budget";
-  const reason = { code: "over-budget", message: `${whose} is used up: ${formatCost(spent)} of ${formatCost(limit)}` };
+  // `--budget` is the run's, so it would not help.
+  const cure = owner.parent ? `; raise it in ${owner.options.src}` : "";
+  const reason = {
+    code: "over-budget",
+    message: `${whose} is used up: ${formatCost(spent)} of ${formatCost(limit)}${cure}`,
+  };
   owner.verdict = { status: "failed", reason };
   if (!owner.parent) schedule.events.push({ type: "run-stopping", reason });
   haltContainer(schedule, owner, { status: "cancelled", reason, stops: "ai", spares: "handlers" });

@@ -7,7 +7,7 @@ import { locate } from "../scheduler/scopes.ts";
 import { withinRounds } from "./attempts.ts";
 import { queueWork } from "./restoring.ts";
 import { attemptOf } from "./undone.ts";
-import { accepted, failedOnLimit, isWholeAnswer } from "./whole-answers.ts";
+import { accepted, failedOnLimit } from "./whole-answers.ts";
 
 export const NOT_SELECTED = { code: "not-selected", message: "not part of this run" };
 
@@ -84,8 +84,8 @@ export function reuse(schedule: Schedule, instance: Instance): boolean {
   instance.because = schedule.setup.past?.reasons.get(key);
 
   const found = schedule.setup.elsewhere?.get(key);
-  // One that sends its draft back would have to be held against the critic's rounds.
-  const latest = found && isWholeAnswer(found) && found.verdict !== "revise" ? accepted(found) : found;
+  const passes = found && schedule.setup.settings.selection.stale && passesNow(instance, found);
+  const latest = passes ? accepted(found) : found;
   if (!mayStandFromElsewhere(schedule, instance, latest)) return false;
   if (!latest) instance.because ??= "it has no result";
   else if (latest.status === "failed" && !latest.allowed) instance.because ??= "it failed last time";
@@ -101,15 +101,19 @@ export function reuse(schedule: Schedule, instance: Instance): boolean {
   return true;
 }
 
-/** A critic that still has no round left is asked again, since that is all that a resume can do for it. */
+/** A critic that still has no round left is asked again, since that is all that can be done for it. */
+function passesNow(instance: Instance, result: Result): boolean {
+  return failedOnLimit(result) && withinRounds(instance, accepted(result)).status === "succeeded";
+}
+
 function accept(schedule: Schedule, instance: Instance, own: Result): boolean {
-  const made = withinRounds(instance, { ...accepted(own), stamp: nextStamp(schedule) });
-  if (made.status === "failed") instance.because = "it failed";
-  else {
-    instance.origin = "kept";
-    settle(schedule, instance, made);
+  if (!passesNow(instance, own)) {
+    instance.because = "it failed";
+    return false;
   }
-  return made.status !== "failed";
+  instance.origin = "kept";
+  settle(schedule, instance, { ...accepted(own), stamp: nextStamp(schedule) });
+  return true;
 }
 
 function mayStandFromElsewhere(

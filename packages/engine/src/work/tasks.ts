@@ -37,6 +37,7 @@ function ownTask(schedule: Schedule, instance: Instance, stamp: Stamp): Task | G
       item: item?.key ?? "",
       name: item?.worktree,
       label: item?.info.title ?? "",
+      documents: instance.scope.callers,
       worktree,
       cwd: undefined,
       runsOn: undefined,

@@ -1,7 +1,8 @@
 import type { GitTask, Outcome, WorktreeTask } from "@lanebook/engine";
+import { generatedFrom } from "../agents/generated.ts";
 import type { AttemptContext, Runner, RunPlace } from "../runners/runner.ts";
 import { ACTIONS } from "./actions.ts";
-import { itemChanges } from "./changes.ts";
+import { itemChanges, uncommittedChanges } from "./changes.ts";
 import { Git, gitEnvironment } from "./command.ts";
 import { GitFailure } from "./failures.ts";
 import { gitFolders, withRepositoryLock } from "./lock.ts";
@@ -15,6 +16,7 @@ import { removeWorktree, unmergedWork } from "./worktrees/remove.ts";
 export function createGitRunner(place: RunPlace): Runner<GitTask | WorktreeTask> {
   const { home, run, project, secrets } = place;
   let recentGit = false;
+  const looked = new Set<string>();
 
   async function act(git: Git, task: GitTask): Promise<Outcome> {
     if ([task.name, task.from, task.remote, task.message, ...(task.paths ?? [])].some((text) => text?.includes("\0"))) {
@@ -25,13 +27,29 @@ export function createGitRunner(place: RunPlace): Runner<GitTask | WorktreeTask>
     );
   }
 
-  async function open(git: Git, task: WorktreeTask): Promise<Outcome> {
+  /** The check before the run cannot see what its own cells change, or what a person does before a resume. */
+  async function warnOfChanges(
+    git: Git,
+    { cell, documents = [] }: WorktreeTask,
+    { emit }: AttemptContext,
+  ): Promise<void> {
+    if (looked.has(cell)) return;
+    looked.add(cell);
+    const own = documents.flatMap((path) => [path, ...generatedFrom(project, path)]);
+    const changes = await uncommittedChanges(git.place.cwd, own);
+    if (changes.length === 0) return;
+    const listed = `${changes.slice(0, 5).join(", ")}${changes.length > 5 ? ", …" : ""}`;
+    emit({ type: "warning", message: `worktrees start from HEAD, without the uncommitted changes to ${listed}` });
+  }
+
+  async function open(git: Git, task: WorktreeTask, context: AttemptContext): Promise<Outcome> {
     const repository = repositoryOf(git);
     if (!recentGit) await requireRecentGit(git);
     recentGit = true;
-    const { name, reused } = await withRepositoryLock(repository, git.place.signal, () =>
-      openWorktree(git, place, task, repository),
-    );
+    const { name, reused } = await withRepositoryLock(repository, git.place.signal, async () => {
+      await warnOfChanges(git, task, context);
+      return openWorktree(git, place, task, repository);
+    });
     return { status: "succeeded", output: { text: name }, note: reused ? "reused" : undefined };
   }
 
@@ -73,7 +91,7 @@ export function createGitRunner(place: RunPlace): Runner<GitTask | WorktreeTask>
       });
       try {
         if (task.kind === "git") return await act(git, task);
-        return await (task.action === "open" ? open(git, task) : finish(git, task, context));
+        return await (task.action === "open" ? open(git, task, context) : finish(git, task, context));
       } catch (error) {
         if (signal.aborted) return { status: "stopped" };
         if (!(error instanceof GitFailure) && !(error as NodeJS.ErrnoException).syscall) throw error;
