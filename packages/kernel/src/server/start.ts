@@ -106,9 +106,10 @@ function createKernel(
     events.publish("faults-changed", null);
   }
   const noteActivity = shrinkWhenQuiet();
-  function changed(): void {
+  function changed(news?: "ended"): void {
     noteActivity();
-    feed.nudge();
+    if (news) feed.sendNow();
+    else feed.nudge();
   }
   const runs = new HostedRuns(store, changed, fault);
   const feed: RunFeed = new RunFeed({ project, store, events, runs });

@@ -6,6 +6,7 @@ import { createStore, useStore } from "zustand";
 import { shallow } from "zustand/shallow";
 import { api, onResync, refresher, subscribe, unwrap } from "../api/index.ts";
 import { useDocument } from "../document/context.ts";
+import { useHeldTyping } from "../document/pacing.ts";
 import type { OpenDocument } from "../document/store.ts";
 import { useChoices } from "./choices.ts";
 import { declaredOnly, recallGiven, rememberGiven } from "./given.ts";
@@ -14,6 +15,8 @@ import { byRelevance, type CellView, indexStandings, viewCells } from "./views.t
 
 const TYPING_PAUSE_MS = 200;
 const RUN_PAUSE_MS = 1000;
+/** A run's last output is drawn before its stale marks are asked for. */
+const ENDED_PAUSE_MS = 40;
 
 export interface PipelineRunsState {
   views: Map<CellId, CellView>;
@@ -77,7 +80,7 @@ export class PipelineRuns {
         if (!isOurs(file, path)) return;
         this.#heard.add(id);
         if (this.#known.size !== this.#known.add(id).size) this.#redraw();
-        this.#askAfter(status === "running" ? RUN_PAUSE_MS : 0);
+        this.#askAfter(status === "running" ? RUN_PAUSE_MS : ENDED_PAUSE_MS);
       }),
     ];
     // A sub-pipeline may have been edited in another window.
@@ -103,7 +106,10 @@ export class PipelineRuns {
   /** Prose makes nothing stale, and over thousands of items the question is a costly one. */
   #edited(): void {
     clearTimeout(this.#typingTimer);
-    this.#typingTimer = setTimeout(() => this.#askedAbout === withoutProse(this.doc) || this.#ask(), TYPING_PAUSE_MS);
+    this.#typingTimer = setTimeout(() => {
+      if (useHeldTyping.getState().held) this.#edited();
+      else if (this.#askedAbout !== withoutProse(this.doc)) this.#ask();
+    }, TYPING_PAUSE_MS);
   }
 
   readonly #ask = refresher(

@@ -7,6 +7,8 @@ import { clearQueue, startRun } from "./actions.ts";
 import { runsOf } from "./pipeline-runs.ts";
 import { holdRun, onRunChange, trackedRun } from "./tracked.ts";
 
+const STREAM_PATIENCE_MS = 250;
+
 /** For each document, the cell whose own run is starting or going. */
 const current = new WeakMap<OpenDocument, CellId>();
 
@@ -50,7 +52,9 @@ async function drain(doc: OpenDocument, id: CellId): Promise<void> {
 
 /** Resolves once the run has ended or asks for an approval, which may take days. */
 function pauseOf(id: string): Promise<RunStatus> {
-  const release = holdRun(id);
+  // The stream is about to bring a new run whole. It is fetched only if that fails to happen.
+  let release: (() => void) | undefined;
+  const timer = setTimeout(() => (release = holdRun(id)), STREAM_PATIENCE_MS);
   return new Promise((resolve) => {
     const look = (): void => {
       const state = trackedRun(id)?.state;
@@ -59,7 +63,8 @@ function pauseOf(id: string): Promise<RunStatus> {
       );
       if (!state || (state.status === "running" && !awaitsApproval)) return;
       stop();
-      release();
+      clearTimeout(timer);
+      release?.();
       resolve(state.status);
     };
     const stop = onRunChange(look);

@@ -4,6 +4,9 @@ import { api, onResync, refresher, subscribe, unwrap } from "../api/index.ts";
 
 /** A run that nothing holds stays this long, so that passing it from one view to the next fetches nothing. */
 const GRACE_MS = 1000;
+const LARGE_RUN = 1000;
+const INSTANCES_PER_MS = 20;
+const LONGEST_WAIT_MS = 500;
 
 /** A run's events, folded. `state` changes in place, so a view that reads more than one instance calls `useRunChanges`. */
 export class TrackedRun {
@@ -15,6 +18,8 @@ export class TrackedRun {
   /** The run as it is now. It is another only if this one is rewound. */
   present: TrackedRun = this;
   version = 0;
+  /** What `children` has answered since the last events. */
+  readonly #listed = new Map<Key | undefined, InstanceState[]>();
   readonly #children = new Map<Key | undefined, Set<Key>>();
 
   constructor(file: string, started: RunEvent) {
@@ -40,6 +45,7 @@ export class TrackedRun {
 
   /** Skips the events that it already has, and stops at a gap. */
   fold(events: RunEvent[]): void {
+    this.#listed.clear();
     for (const event of events) {
       if (event.seq !== this.state.seq + 1) continue;
       foldEvent(this.state, event);
@@ -53,7 +59,10 @@ export class TrackedRun {
 
   /** The instances directly inside one, or at the top, in order. Of a revised cell, only the latest version. */
   children(parent: Key | undefined): InstanceState[] {
+    const known = this.#listed.get(parent);
+    if (known) return known;
     const children: InstanceState[] = [];
+    this.#listed.set(parent, children);
     for (const key of this.#children.get(parent) ?? []) {
       const child = this.state.instances.get(key);
       if (child?.listed && !child.replacedBy && child.parent === parent) children.push(child);
@@ -76,6 +85,7 @@ interface Entry {
   /** Absent until it has caught up for the first time. */
   run?: TrackedRun;
   holders: number;
+  announcement?: ReturnType<typeof setTimeout>;
   catchUp(): void;
 }
 
@@ -85,6 +95,18 @@ const listeners = new Set<(run: TrackedRun) => void>();
 function announce(run: TrackedRun): void {
   run.version++;
   for (const listener of listeners) listener(run);
+}
+
+/** Drawing a run takes time for each instance, so a large one is drawn less often, and in a task of its own. */
+function announceSoon(entry: Entry): void {
+  if (!entry.run) return;
+  const { instances, status } = entry.run.state;
+  if (instances.size < LARGE_RUN) return announce(entry.run);
+  const waitMs = status === "running" ? Math.min(instances.size / INSTANCES_PER_MS, LONGEST_WAIT_MS) : 0;
+  entry.announcement ??= setTimeout(() => {
+    entry.announcement = undefined;
+    if (entry.run) announce(entry.run);
+  }, waitMs);
 }
 
 /** Hears of each run that is held, when it has loaded and whenever it moves on. */
@@ -111,7 +133,7 @@ function newEntry(id: string): Entry {
         more = page.more;
       }
       entry.run = run;
-      if (run) announce(run);
+      announceSoon(entry);
     }),
   };
   entries.set(id, entry);
@@ -151,7 +173,7 @@ subscribe("run", ({ summary, events }) => {
     holdRun(summary.id)();
   }
   entry?.run?.fold(events);
-  if (entry?.run) announce(entry.run);
+  if (entry) announceSoon(entry);
   if (entry && (entry.run?.state.seq ?? 0) < summary.seq) entry.catchUp();
 });
 

@@ -63,6 +63,11 @@ export class RunFeed {
     this.#logSizes.set(stamp, Math.min(size, this.#logSizes.get(stamp) ?? size));
   }
 
+  sendNow(): void {
+    this.#look();
+    this.#sources.events.flush();
+  }
+
   close(): void {
     this.#look();
     this.#closed = true;

@@ -21,16 +21,22 @@ interface Hosted {
   ended: Promise<void>;
 }
 
+/** Told of each change. `ended`: a run has, and that should not wait for the search for what it left running. */
+type OnChange = (news?: "ended") => void;
+
+/** A cell that ends or prints within this time is never drawn as empty and running, which would make the page jump. */
+const START_NEWS_MS = 50;
+
 /** The runs that this process owns. They need no tab: whoever connects later reads them from the store. */
 export class HostedRuns {
   readonly #store: Store;
-  readonly #onChange: () => void;
+  readonly #onChange: OnChange;
   readonly #fault: Kernel["fault"];
   readonly #going = new Map<string, Hosted>();
   readonly #lingering = new Set<LiveRun>();
   #closing = false;
 
-  constructor(store: Store, onChange: () => void, fault: Kernel["fault"]) {
+  constructor(store: Store, onChange: OnChange, fault: Kernel["fault"]) {
     this.#fault = fault;
     this.#store = store;
     this.#onChange = onChange;
@@ -40,13 +46,16 @@ export class HostedRuns {
   start(prepared: PreparedRun, keepBackground = false, canAsk = true): { run: string } | Refusal {
     if (this.#closing) return refusal("closing", "the kernel is stopping", "Start it again with `lanebook`.");
     const terminals = new Map<Key, CellTerminal>();
+    let isUnderway = false;
+    setTimeout(() => ((isUnderway = true), this.#onChange()), START_NEWS_MS).unref();
     const live = prepared.start({
       canAsk,
       keepBackground,
-      onOutput: this.#onChange,
+      onOutput: () => this.#onChange(),
       onEvent: (event) => {
         if (event.type === "cell-ended" || event.type === "attempt-failed") terminals.delete(event.key);
-        this.#onChange();
+        if (event.type === "run-ended") this.#onChange("ended");
+        else if (isUnderway) this.#onChange();
       },
       onTerminal: (key, terminal) => {
         terminals.set(key, terminal);
