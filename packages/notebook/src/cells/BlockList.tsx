@@ -7,6 +7,9 @@ import { CellView } from "./CellView.tsx";
 import { Gap } from "./Gap.tsx";
 import { createGrouper } from "./groups.ts";
 
+const GROUP_BLOCKS = 40;
+/** Each frame costs something for every skipped group, so groups are skipped by the bundle too. */
+const BUNDLE_GROUPS = 16;
 /** A guess at a block's height, for groups that the browser has not laid out yet. */
 const BLOCK_HEIGHT = 50;
 /** Up to this many groups, skipping saves too little to be worth a scroll bar that jumps. */
@@ -17,16 +20,45 @@ const LAID_OUT_WHOLE = 3;
  * skips the layout of groups out of sight. In the end all of it is in the page, where the browser's find sees it.
  */
 export function BlockList({ nodes }: { nodes: OutlineNode[] }): ReactNode {
-  const [group] = useState(createGrouper);
+  const [group] = useState(() => createGrouper<OutlineNode>(GROUP_BLOCKS, (node) => node?.key));
+  const [bundle] = useState(() => createGrouper<OutlineNode[]>(BUNDLE_GROUPS, (members) => members?.[0]?.key));
   const groups = useMemo(() => group(nodes), [group, nodes]);
+  const bundles = useMemo(() => bundle(groups), [bundle, groups]);
   const [drawn, setDrawn] = useState(1);
   const done = drawn >= groups.length;
   useEffect(() => {
     if (drawn !== Infinity) whenIdle(() => startTransition(() => setDrawn(done ? Infinity : drawn + 2)));
   }, [drawn, done]);
-  return groups.map((members, index) => (
-    <BlockGroup key={members[0]?.key} nodes={members} due={index < drawn} skippable={groups.length > LAID_OUT_WHOLE} />
+  const due = new Set(groups.slice(0, drawn));
+  return bundles.map((bundled) => (
+    <Skippable key={bundled[0]?.[0]?.key} blocks={bundled.length * GROUP_BLOCKS} enabled={bundles.length > 1}>
+      {bundled.map((members) => (
+        <BlockGroup
+          key={members[0]?.key}
+          nodes={members}
+          due={due.has(members)}
+          skippable={groups.length > LAID_OUT_WHOLE}
+        />
+      ))}
+    </Skippable>
   ));
+}
+
+function Skippable({
+  blocks,
+  enabled,
+  children,
+}: {
+  blocks: number;
+  enabled: boolean;
+  children: ReactNode;
+}): ReactNode {
+  const style = { containIntrinsicBlockSize: `auto ${blocks * BLOCK_HEIGHT}px` };
+  return (
+    <div className={enabled ? "block-group" : undefined} style={style}>
+      {children}
+    </div>
+  );
 }
 
 const BlockGroup = memo(function BlockGroup({
@@ -47,10 +79,9 @@ const BlockGroup = memo(function BlockGroup({
   const needed = useDocumentState((state) => due || holdsFocus(state, keys));
   const [shown, setShown] = useState(needed);
   if (needed && !shown) setShown(true);
-  const height = nodes.length * BLOCK_HEIGHT;
-  if (!shown) return <div style={{ height }} />;
+  if (!shown) return <div style={{ height: nodes.length * BLOCK_HEIGHT }} />;
   return (
-    <div className={skippable ? "block-group" : undefined} style={{ containIntrinsicBlockSize: `auto ${height}px` }}>
+    <Skippable blocks={nodes.length} enabled={skippable}>
       {nodes.map((node) => {
         const props = {
           focus: focus?.key === node.key ? focus : undefined,
@@ -59,7 +90,7 @@ const BlockGroup = memo(function BlockGroup({
         if (node.type === "prose") return <Gap key={node.key} node={node} {...props} />;
         return <CellView key={node.key} node={node} List={BlockList} {...props} />;
       })}
-    </div>
+    </Skippable>
   );
 });
 

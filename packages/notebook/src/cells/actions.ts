@@ -12,7 +12,9 @@ import {
 } from "@lanebook/document";
 import type { Spot } from "../app/overlay.ts";
 import { firstGapIn, type Place, placeAt } from "../document/outline.ts";
+import { commitTyping } from "../document/pacing.ts";
 import type { OpenDocument } from "../document/store.ts";
+import { saveImages } from "../files/images.ts";
 import { applyEdit, createCell, offsetOf, startEditing } from "./insertion.ts";
 import { newCell } from "./kinds.ts";
 import { type Selection, selectionOf, siblingOf, spotAfter, spotBefore, spotBelow } from "./selection.ts";
@@ -73,7 +75,13 @@ export function selectionMarkdown(doc: OpenDocument): string | undefined {
   return selection && copyBlocks(doc.getState().pipeline, selection.span);
 }
 
-export function paste(doc: OpenDocument, markdown: string): void {
-  const offset = offsetOf(doc, spotBelow(doc));
+export function paste(doc: OpenDocument, markdown: string, spot = spotBelow(doc)): void {
+  const offset = offsetOf(doc, spot);
   if (offset !== undefined) applyEdit(doc, pasteBlocks(doc.getState().pipeline, offset, markdown));
+}
+
+export async function placeImages(doc: OpenDocument, files: File[], spot = spotBelow(doc)): Promise<void> {
+  const markdown = await saveImages(doc, files);
+  commitTyping();
+  paste(doc, markdown, doc.place(spot.key) ? spot : undefined);
 }

@@ -1,7 +1,8 @@
 import { toast } from "sonner";
 import { takesOwnKeys } from "../commands/keys.ts";
 import type { OpenDocument } from "../document/store.ts";
-import { deleteSelection, paste, selectionMarkdown } from "./actions.ts";
+import { pastedFiles } from "../files/images.ts";
+import { deleteSelection, paste, placeImages, selectionMarkdown } from "./actions.ts";
 
 /** What was copied last. V pastes this, since a page may read the system's clipboard only on Ctrl+V or by asking. */
 let copied = "";
@@ -25,10 +26,15 @@ export function pasteCopied(doc: OpenDocument): void {
 export function listenToClipboard(doc: OpenDocument): () => void {
   const handle = (event: ClipboardEvent): void => {
     const active = document.activeElement;
-    if (!event.clipboardData || doc.getState().view !== "blocks" || (active && takesOwnKeys(active))) return;
+    if (!event.clipboardData || doc.getState().view !== "blocks") return;
+    const files = pastedFiles(event.clipboardData);
+    if (files.length > 0 && !event.clipboardData.getData("text/plain") && active?.closest(".cell-body")) {
+      toast("A cell holds only text", { description: "Paste the image into the text above or below it." });
+    }
+    if (active && takesOwnKeys(active)) return;
     if (event.type === "paste") {
       event.preventDefault();
-      return paste(doc, event.clipboardData.getData("text/plain"));
+      return files.length > 0 ? void placeImages(doc, files) : paste(doc, event.clipboardData.getData("text/plain"));
     }
     const markdown = selectionMarkdown(doc);
     // Text that is marked, in an output for one, is the browser's to copy.

@@ -1,11 +1,12 @@
 import { applyPatches, type Cell, type Patch, type Pipeline } from "@lanebook/document";
 import { create } from "zustand";
+import { afterPaint } from "../ui/loadable.tsx";
+import { PAUSE_MS } from "./keystrokes.ts";
 import type { BlockKey } from "./outline.ts";
 import type { OpenDocument } from "./store.ts";
 
 /** Where an edit takes longer than this to write, typing reaches the document at a pause instead of at each key. */
 const BUDGET_MS = 4;
-const PAUSE_MS = 250;
 const LONGEST_HOLD_MS = 2000;
 const LONGEST_COMPOSITION_MS = 60_000;
 
@@ -84,9 +85,9 @@ export class Pacer {
     }
     const now = performance.now();
     const since = useHeldTyping.getState().held?.since ?? now;
-    const wait = composing ? LONGEST_COMPOSITION_MS : Math.min(PAUSE_MS, since + LONGEST_HOLD_MS - now);
     clearTimeout(timer);
-    timer = setTimeout(commitTyping, wait);
+    timer = setTimeout(commitTyping, composing ? LONGEST_COMPOSITION_MS : PAUSE_MS);
+    if (!composing && now - since > LONGEST_HOLD_MS) afterPaint(commitTyping);
     useHeldTyping.setState({ held: { doc: this.#doc, pacer: this, typing, since } });
   }
 

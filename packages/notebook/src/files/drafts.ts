@@ -1,3 +1,4 @@
+import { applyPatches, narrowPatch, type Patch } from "@lanebook/document";
 import type { Snapshot } from "@lanebook/kernel/server";
 import { type DBSchema, type IDBPDatabase, openDB } from "idb";
 
@@ -12,9 +13,15 @@ export interface Draft {
 /** Each tab has its own draft of a file, so two tabs never overwrite each other's. */
 type DraftKey = [project: string, path: string, tab: string];
 
+/** A whole draft is stored once for each save. What is typed in between is stored as patches, at any length of file. */
 interface Schema extends DBSchema {
-  drafts: { key: DraftKey; value: Draft };
+  drafts: { key: DraftKey; value: StoredDraft };
+  typing: { key: DraftKey; value: { draftId: string; patches: Patch[] } };
 }
+
+type StoredDraft = Draft & { id: string };
+
+const STORES = ["drafts", "typing"] as const;
 
 /** How long a page that is being reloaded may take to let go of its drafts. */
 const HANDOVER_MS = 400;
@@ -25,15 +32,31 @@ void navigator.locks.request(tab, () => new Promise(() => {}));
 
 let opened: Promise<IDBPDatabase<Schema>> | undefined;
 const database = () =>
-  (opened ??= openDB<Schema>("lanebook-drafts", 1, { upgrade: (db) => void db.createObjectStore("drafts") }));
+  (opened ??= openDB<Schema>("lanebook", 1, { upgrade: (db) => STORES.forEach((name) => db.createObjectStore(name)) }));
+
+/** By path: the whole draft that this tab stored last. */
+const stored = new Map<string, StoredDraft>();
 
 /** Stores this tab's draft of a file, or removes it. False if the browser has no storage to give. */
 export async function keepDraft(project: string, path: string, draft: Draft | undefined): Promise<boolean> {
+  const key: DraftKey = [project, path, tab];
   try {
     const db = await database();
-    await (draft ? db.put("drafts", draft, [project, path, tab]) : db.delete("drafts", [project, path, tab]));
+    const last = stored.get(path);
+    if (last && draft && last.base === draft.base && last.sent === draft.sent) {
+      const patches = narrowPatch(last.text, { start: 0, end: last.text.length }, draft.text);
+      await db.put("typing", { draftId: last.id, patches }, key);
+      return stored.has(path);
+    }
+    const whole = draft && { ...draft, id: crypto.randomUUID() };
+    if (whole) stored.set(path, whole);
+    else stored.delete(path);
+    const writing = db.transaction(STORES, "readwrite");
+    const [drafts, typing] = [writing.objectStore("drafts"), writing.objectStore("typing")];
+    await Promise.all([whole ? drafts.put(whole, key) : drafts.delete(key), typing.delete(key), writing.done]);
     return true;
   } catch {
+    stored.delete(path);
     return false;
   }
 }
@@ -46,9 +69,18 @@ export async function adoptDraft(project: string, path: string): Promise<Draft |
     if (key[2] === tab) continue;
     const draft = await navigator.locks
       .request(key[2], { signal: AbortSignal.timeout(HANDOVER_MS) }, async () => {
-        const { store, done } = db.transaction("drafts", "readwrite");
-        const found = await store.get(key);
-        if (found) await Promise.all([store.put(found, [project, path, tab]), store.delete(key), done]);
+        const taking = db.transaction(STORES, "readwrite");
+        const [drafts, typing] = [taking.objectStore("drafts"), taking.objectStore("typing")];
+        const [found, typed] = await Promise.all([drafts.get(key), typing.get(key)]);
+        if (!found) return undefined;
+        if (typed?.draftId === found.id) found.text = applyPatches(found.text, typed.patches);
+        stored.delete(path);
+        await Promise.all([
+          drafts.put(found, [project, path, tab]),
+          drafts.delete(key),
+          typing.delete(key),
+          taking.done,
+        ]);
         return found;
       })
       .catch(() => undefined);

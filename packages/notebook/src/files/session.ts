@@ -1,18 +1,20 @@
 import type { Snapshot } from "@lanebook/kernel/server";
 import { createStore } from "zustand";
-import { api, ApiError, unwrap } from "../api/index.ts";
+import { api, ApiError, unwrap, useConnection } from "../api/index.ts";
 import { patchesBetween } from "../document/difference.ts";
+import { betweenKeys } from "../document/keystrokes.ts";
 import { createDocument, type OpenDocument } from "../document/store.ts";
 import { commitTyping, textAsShown } from "../document/pacing.ts";
+import { afterPaint } from "../ui/loadable.tsx";
 import { type Draft, keepDraft } from "./drafts.ts";
 import { type Choice, clashesIn, type Merge, mergeTexts, settle } from "./merge.ts";
 
 const PAUSE_MS = 400;
 /** Someone who never pauses is saved this often. */
 const LONGEST_WAIT_MS = 3000;
-const DRAFT_EVERY_MS = 150;
-/** Typing is held back only where the document is long, and there a draft costs more too. */
-const HELD_DRAFT_EVERY_MS = 400;
+/** Drafts are spaced by what they cost: all but the very longest documents get one for every key. */
+const REST_PER_DRAFT = 10;
+const LONGEST_DRAFT_WAIT_MS = 400;
 const RETRY_MS = 3000;
 
 /** Why the document cannot be saved now. Its edits wait in the draft. */
@@ -40,7 +42,8 @@ export class FileSession {
   #refreshQueued = false;
   #saveTimer?: ReturnType<typeof setTimeout>;
   #saveBy?: number;
-  #draftTimer?: ReturnType<typeof setTimeout>;
+  #draftDue = false;
+  #nextDraftAt = 0;
   /** The text that the browser's storage is known to hold. */
   #drafted?: string;
   #hasDraft: boolean;
@@ -77,11 +80,11 @@ export class FileSession {
     return this.#text !== this.#base.text || this.#sent !== undefined;
   }
 
-  /** Saves now. True once the file holds exactly what the document shows. */
+  /** Saves now. True once the file holds exactly what the document shows, as far as the kernel has told. */
   flush(): Promise<boolean> {
     commitTyping();
     return this.#request(async () => {
-      if (!this.#unsaved || this.status.getState().obstacle) await this.#read();
+      if (this.status.getState().obstacle || useConnection.getState() !== "connected") await this.#read();
       await this.#write();
     });
   }
@@ -130,24 +133,28 @@ export class FileSession {
   }
 
   writeDraft(): void {
-    clearTimeout(this.#draftTimer);
-    this.#draftTimer = undefined;
+    const started = performance.now();
     const text = textAsShown(this.doc);
+    const restMs = (performance.now() - started) * REST_PER_DRAFT;
+    this.#nextDraftAt = started + Math.min(restMs, LONGEST_DRAFT_WAIT_MS);
+    this.#draftDue = false;
     const draft = this.#unsaved || text !== this.#text ? { text, base: this.#base, sent: this.#sent } : undefined;
     if (!draft && !this.#hasDraft) return;
     this.#hasDraft = Boolean(draft);
     void keepDraft(this.project, this.path, draft).then((kept) => (this.#drafted = kept ? draft?.text : undefined));
   }
 
-  /** An editor has typing that the document has not, or has stopped having it. */
-  noteTyping(): void {
-    this.#draftTimer ??= setTimeout(() => this.writeDraft(), HELD_DRAFT_EVERY_MS);
+  /** What is shown has changed, in the document or in an editor that is ahead of it. */
+  draftSoon(): void {
+    if (this.#draftDue) return;
+    this.#draftDue = true;
+    setTimeout(afterPaint, this.#nextDraftAt - performance.now(), () => this.#draftDue && this.writeDraft());
   }
 
   #changed(): void {
     const { unsaved, obstacle } = this.status.getState();
     if (unsaved !== this.#unsaved) this.status.setState({ unsaved: this.#unsaved });
-    if (this.#hasDraft === this.#unsaved) this.#draftTimer ??= setTimeout(() => this.writeDraft(), DRAFT_EVERY_MS);
+    if (this.#hasDraft === this.#unsaved) this.draftSoon();
     else this.writeDraft();
 
     clearTimeout(this.#saveTimer);
@@ -158,15 +165,17 @@ export class FileSession {
 
   #saveIn(ms: number): void {
     clearTimeout(this.#saveTimer);
-    this.#saveTimer = setTimeout(() => {
-      this.#saveBy = undefined;
-      void this.#request(async () => {
-        // An edit may have settled a conflict, and a file that was refused may be readable again.
-        if (this.status.getState().obstacle) await this.#read();
-        await this.#write();
-      });
-    }, ms);
+    this.#saveTimer = setTimeout(betweenKeys, ms, this.#save);
   }
+
+  readonly #save = (): void => {
+    this.#saveBy = undefined;
+    void this.#request(async () => {
+      // An edit may have settled a conflict, and a file that was refused may be readable again.
+      if (this.status.getState().obstacle) await this.#read();
+      await this.#write();
+    });
+  };
 
   #request(talk: () => Promise<void>): Promise<boolean> {
     const done = this.#queue.then(talk).then(
@@ -185,8 +194,9 @@ export class FileSession {
 
   async #read(): Promise<void> {
     const { path, project } = this;
-    const { onDisk } = await unwrap(api.files.read.$get({ query: { path, project } }));
-    if (path === this.path) this.#reconcile(onDisk);
+    const known = this.#base;
+    const answer = await unwrap(api.files.changed.$get({ query: { path, project, since: known.version } }));
+    if (path === this.path) this.#reconcile(answer.changed ? answer.onDisk : known);
   }
 
   /** Goes round again when a change on disk was merged in, or more was typed meanwhile. */

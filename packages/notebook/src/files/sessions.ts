@@ -122,7 +122,7 @@ useHeldTyping.subscribe(({ held }, before) => {
   const doc = (held ?? before.held)?.doc;
   sessions()
     .find((session) => session.doc === doc)
-    ?.noteTyping();
+    ?.draftSoon();
 });
 
 // A hidden tab may be discarded without another word.

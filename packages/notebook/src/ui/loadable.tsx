@@ -51,6 +51,18 @@ export function whenIdle(work: () => void): void {
   else setTimeout(work, 50);
 }
 
+/** Leaves the next frame to what has just changed. A hidden tab has no frames, and waits a moment instead. */
+export function afterPaint(work: () => void): void {
+  const frame = requestAnimationFrame(() => {
+    clearTimeout(timer);
+    // A message is the first task after the frame, and unlike an idle callback it comes however busy the page is.
+    const { port1, port2 } = new MessageChannel();
+    port1.onmessage = () => (port1.close(), work());
+    port2.postMessage(null);
+  });
+  const timer = setTimeout(() => (cancelAnimationFrame(frame), work()), 100);
+}
+
 /** For loading ahead: it leaves the first second to what the page needs to be shown and edited. */
 export function afterStart(work: () => void): void {
   setTimeout(() => whenIdle(work), 1000);

@@ -1,4 +1,5 @@
 import { readdirSync, readFileSync, renameSync, rmSync } from "node:fs";
+import { applyPatches } from "@lanebook/document";
 import { createProject } from "@lanebook/testing";
 import { openNotebook, startKernel } from "@lanebook/testing/browser";
 import { expect, test } from "vitest";
@@ -185,23 +186,27 @@ test.each([
     let now = 0;
     performance.now = () => (now += 5);
     const schedule = setTimeout;
-    window.setTimeout = ((work, ms) => (ms === 250 ? 0 : schedule(work, ms))) as typeof setTimeout;
+    window.setTimeout = ((work, ms, ...rest) => (ms === 250 ? 0 : schedule(work, ms, ...rest))) as typeof setTimeout;
   });
   await focus(page);
   await keys(page, "{End}a{Control+s}");
   await fileBecomes(project, "a.md", TEXT.replace(line, `${line}a`));
   await saveState(page, "saved");
-  await keys(page, " held");
+  await keys(page, " he");
   await saveState(page, "saving");
-  const drafts = () =>
-    new Promise((resolve) => {
-      indexedDB.open("lanebook-drafts").onsuccess = ({ target }: any) => {
-        target.result.transaction("drafts").objectStore("drafts").getAll().onsuccess = (got) =>
-          resolve(got.target.result);
-      };
-    });
+  await page.evaluate(() => new Promise((resolve) => requestIdleCallback(resolve)));
+  await keys(page, "ld");
+  const stored = async () => {
+    const result = (request) => new Promise<any>((resolve) => (request.onsuccess = () => resolve(request.result)));
+    const reading = (await result(indexedDB.open("lanebook"))).transaction(["drafts", "typing"]);
+    return Promise.all(["drafts", "typing"].map((name) => result(reading.objectStore(name).getAll())));
+  };
+  const drafted = async () => {
+    const [[draft], [typing]] = await page.evaluate(stored);
+    return draft && applyPatches(draft.text, typing?.patches ?? []);
+  };
   const typed = TEXT.replace(line, `${line}a held`);
-  await expect.poll(() => page.evaluate(drafts), { timeout: 10_000 }).toMatchObject([{ text: typed }]);
+  await expect.poll(drafted, { timeout: 10_000 }).toBe(typed);
   expect(project.read("a.md")).not.toContain("held");
 
   const url = page.url();

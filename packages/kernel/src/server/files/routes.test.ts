@@ -31,6 +31,33 @@ const post = (route, body) =>
 const versionOf = async (path) => (await (await get("read", path)).json()).onDisk.version;
 const save = async (path, text, version) => (await post("save", { path, text, version })).json();
 
+test("an image is stored beside its document, and replaces nothing", async () => {
+  const add = async (name, body, path = "pictures/a.md") => {
+    const response = await app.request(`/image?${new URLSearchParams({ path, name })}`, { method: "POST", body });
+    return response.ok ? (await response.json()).name : response.status;
+  };
+  await save("pictures/a.md", "", null);
+  fs.symlinkSync(join(root, "absent.png"), at("pictures/link.png"));
+  expect(await add("My plan (1).PNG", "one")).toBe("My-plan-1.png");
+  expect(await add("My plan (1).png", "two")).toBe("My-plan-1-2.png");
+  expect(await add("My plan (1).png", "one")).toBe("My-plan-1.png");
+  expect(await add("../../図.png", "three")).toBe("図.png");
+  expect(await add("link.png", "four")).toBe("link-2.png");
+  expect([await add("run.sh", "x"), await add("a.png", ""), await add("a.png", "x", "../a.md")]).toEqual([
+    415, 400, 403,
+  ]);
+  expect([read("pictures/My-plan-1.png"), read("pictures/My-plan-1-2.png")]).toEqual(["one", "two"]);
+  expect(fs.readdirSync(root)).toEqual(["project"]);
+});
+
+test("a file that has not changed is not sent again", async () => {
+  const { version } = await save("known.md", "one", null);
+  const changed = async () => (await app.request(`/changed?path=known.md&since=${version}`)).json();
+  expect(await changed()).toEqual({ changed: false });
+  fs.writeFileSync(at("known.md"), "two");
+  expect(await changed()).toMatchObject({ changed: true, onDisk: { text: "two" } });
+});
+
 test("a save against an old version writes nothing, and brings back what is there", async () => {
   const { version } = await save("new/a.md", "\uFEFFone\r\n", null);
   expect(await versionOf("new/a.md")).toBe(version);

@@ -12,7 +12,8 @@ import { confine } from "../paths.ts";
 import { jsonBody, query } from "../validation.ts";
 import { brokenBy, callsAround } from "./calls.ts";
 import { Catalogue } from "./catalogue.ts";
-import { changing, readSnapshot, saveSnapshot } from "./disk.ts";
+import { changing, readSnapshot, saveSnapshot, type Snapshot } from "./disk.ts";
+import { storeImage } from "./images.ts";
 import { Poller } from "./poller.ts";
 
 const path = z.string();
@@ -44,13 +45,21 @@ export function fileRoutes(kernel: Kernel) {
     return join(confine(kernel.project, dirname(path)), basename(path));
   }
 
+  function readWatched(given: { path: string; project?: string }): Snapshot | null {
+    const file = documentAt(given);
+    openFiles.watch(join(kernel.project, given.path));
+    return readSnapshot(file);
+  }
+
   return new Hono()
     .get("/", async (c) => c.json(await catalogue.list()))
-    .get("/read", query(z.object({ path, project })), (c) => {
+    .get("/read", query(z.object({ path, project })), (c) =>
+      c.json({ project: kernel.project, onDisk: readWatched(c.req.valid("query")) }),
+    )
+    .get("/changed", query(z.object({ path, project, since: z.string() })), (c) => {
       const given = c.req.valid("query");
-      const file = documentAt(given);
-      openFiles.watch(join(kernel.project, given.path));
-      return c.json({ project: kernel.project, onDisk: readSnapshot(file) });
+      const onDisk = readWatched(given);
+      return c.json(onDisk?.version === given.since ? { changed: false as const } : { changed: true as const, onDisk });
     })
     .post("/save", jsonBody(z.object({ path, project, text: z.string(), version: z.nullable(z.string()) })), (c) => {
       const given = c.req.valid("json");
@@ -87,6 +96,14 @@ export function fileRoutes(kernel: Kernel) {
       changing(() => fs.unlinkSync(entryAt(given.path)));
       syncAfterChange(kernel.project, [given.path]);
       return c.json({ deleted });
+    })
+    .post("/image", query(z.object({ path, project, name: z.string() })), async (c) => {
+      const given = c.req.valid("query");
+      const bytes = Buffer.from(await c.req.arrayBuffer());
+      documentAt(given);
+      return c.json({
+        name: changing(() => storeImage(confine(kernel.project, dirname(given.path)), given.name, bytes)),
+      });
     })
     .get("/image", query(z.object({ path })), (c) => {
       const given = c.req.valid("query");

@@ -17,6 +17,8 @@ import {
 } from "lexical";
 import { parseChunks } from "../markdown/parse.ts";
 import { commitTyping } from "../../document/pacing.ts";
+import { paste, placeImages } from "../../cells/actions.ts";
+import { pastedFiles, saveImages } from "../../files/images.ts";
 import { rewrite } from "../writing/rewrite.ts";
 import { type Binding, UNWRITTEN } from "./binding.ts";
 import { $export, $lines } from "./convert.ts";
@@ -116,8 +118,20 @@ function pasteMarkdown(binding: Binding, markdown: string): void {
   binding.selectOffset(pasted.caret);
 }
 
+async function pasteImages(binding: Binding, files: File[]): Promise<void> {
+  const { doc, editor, key } = binding;
+  const markdown = await saveImages(doc, files);
+  if (!markdown) return;
+  // The person may have gone elsewhere meanwhile.
+  if (editor.getRootElement()) pasteMarkdown(binding, markdown);
+  else paste(doc, markdown, doc.place(key) && { key });
+}
+
 function $paste({ selection, leaf }: Caret, data: DataTransfer, binding: Binding): void {
   const [text, html] = [data.getData("text/plain"), data.getData("text/html")];
+  const files = pastedFiles(data);
+  if (files.length > 0 && $isVerbatim(leaf) && !text) return void placeImages(binding.doc, files, { key: binding.key });
+  if (files.length > 0 && !$isVerbatim(leaf)) return void pasteImages(binding, files);
   if ($isVerbatim(leaf)) return selection.insertNodes($lines(text));
   if (selection.hasFormat("code") && !text.includes("\n")) return selection.insertText(text);
   if (!selection.isCollapsed() && /^https?:\/\/\S+$/.test(text)) return $setLink(selection, text);
