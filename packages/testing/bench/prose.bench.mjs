@@ -41,7 +41,7 @@ export default async function measure({ folder, chosen }) {
       await settle(page);
       const opened = await cpuMs();
       await middle.click({ position: { x: 20, y: 10 } });
-      await page.locator("[contenteditable=true]").waitFor();
+      await page.locator("[data-lexical-editor]").waitFor();
       const clicked = await cpuMs();
       const p95 = await keyToPaint(page);
       const perKey = ((await cpuMs()) - clicked) / (await page.evaluate(() => probes.keys.length));

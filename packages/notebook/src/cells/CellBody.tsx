@@ -1,5 +1,5 @@
 import { bodyOf, type Cell, KINDS, type Pipeline, slice } from "@lanebook/document";
-import { type MouseEvent, type ReactNode, useState } from "react";
+import { type ReactNode, useState } from "react";
 import { annotationsInBody } from "../code/annotations.ts";
 import { codeEditing } from "../code/load.ts";
 import { StaticCode } from "../code/StaticCode.tsx";
@@ -8,6 +8,7 @@ import type { CellNode } from "../document/outline.ts";
 import type { Focus } from "../document/store.ts";
 import { classes } from "../ui/classes.ts";
 import { EarlyKeys } from "../ui/EarlyKeys.tsx";
+import { onStandInFocus, STAND_IN } from "../ui/stand-in.ts";
 import { BODY_PLACEHOLDERS } from "./kinds.ts";
 
 export function hasBody({ kind, syntax, options }: Cell): boolean {
@@ -53,19 +54,21 @@ export function CellBody({ node, cell, focus }: CellBodyProps): ReactNode {
   const placeholder = BODY_PLACEHOLDERS[language || body === "cells" || body === "none" ? "code" : body];
   const annotations = annotationsInBody(pipeline, cell, node.problems.length > 0);
 
-  function onClick(event: MouseEvent): void {
-    const marked = markedIn(event.currentTarget);
+  const label = `${KINDS[cell.kind].label} ${cell.id}`;
+
+  function edit(element: Element): void {
+    const marked = markedIn(element);
     doc.focusBlock(node.key, marked?.head ?? "end");
     setAnchor({ focus: doc.getState().focus, offset: marked?.anchor });
   }
 
   return (
     <div className={classes("cell-body", language && "code")}>
-      {focus && !editing && <EarlyKeys />}
+      {focus && !editing && <EarlyKeys occasion={focus} />}
       {focus && editing ? (
         <editing.CellEditor
           blockKey={node.key}
-          label={`${KINDS[cell.kind].label} ${cell.id}`}
+          label={label}
           text={text}
           language={language}
           placeholder={placeholder}
@@ -74,7 +77,14 @@ export function CellBody({ node, cell, focus }: CellBodyProps): ReactNode {
           anchor={anchor.focus === focus ? anchor.offset : undefined}
         />
       ) : (
-        <pre className="static-code" data-placeholder={placeholder} onClick={onClick}>
+        <pre
+          {...STAND_IN}
+          className="static-code"
+          aria-label={label}
+          data-placeholder={placeholder}
+          onClick={({ currentTarget }) => edit(currentTarget)}
+          onFocus={onStandInFocus(edit)}
+        >
           <StaticCode text={text} tokens={editing?.tokensOf(text, language)} annotations={annotations} />
         </pre>
       )}

@@ -7,6 +7,7 @@ import type { Focus } from "../document/store.ts";
 import { Button } from "../ui/Button.tsx";
 import { EarlyKeys } from "../ui/EarlyKeys.tsx";
 import { afterStart, loadable } from "../ui/loadable.tsx";
+import { onStandInFocus, STAND_IN } from "../ui/stand-in.ts";
 import { readSelection } from "./caret.ts";
 import { definitionsOf } from "./definitions.ts";
 import { runnableFenceAt } from "./fences.ts";
@@ -48,6 +49,14 @@ export function ProseBlock({ blockKey, text, focus }: ProseBlockProps): ReactNod
     doc.focusBlock(blockKey, caret);
   }
 
+  function editFrom(element: HTMLElement): void {
+    const selection = element.matches(".markdown") ? readSelection(element) : undefined;
+    if (!selection) return doc.focusBlock(blockKey, "end");
+    const nowhere = { x: -1, y: -1 };
+    aimedAt.set(nowhere, selection);
+    doc.focusBlock(blockKey, nowhere);
+  }
+
   function offerCell(event: MouseEvent<HTMLElement>): void {
     const target = event.target as Element;
     if (target.closest("button")) return;
@@ -57,11 +66,11 @@ export function ProseBlock({ blockKey, text, focus }: ProseBlockProps): ReactNod
   }
 
   return (
-    // The keyboard reaches prose through the notebook's own keys.
     <div
       className="prose"
       data-prose
-      role="presentation"
+      tabIndex={focus?.editing ? undefined : -1}
+      onFocus={onStandInFocus(editFrom)}
       onClick={onClick}
       onMouseOver={offerCell}
       onMouseEnter={editing.load}
@@ -98,7 +107,7 @@ function StaticProse({ text }: { text: string }): ReactNode {
   const subscribe = linked ? doc.subscribe : neverChanges;
   const definitions = useSyncExternalStore(subscribe, () => (linked ? definitionsOf(doc.getState()) : NO_DEFINITIONS));
   const base = useSyncExternalStore(subscribe, () => doc.getState().path);
-  return <Markdown source={text} base={base} definitions={definitions} />;
+  return <Markdown {...STAND_IN} aria-label="Text" source={text} base={base} definitions={definitions} />;
 }
 
 interface EditableProps {
@@ -113,7 +122,7 @@ function Editable({ fallback, ...props }: EditableProps): ReactNode {
   return (
     <>
       {fallback}
-      <EarlyKeys />
+      <EarlyKeys occasion={props.focus} />
     </>
   );
 }

@@ -1,4 +1,4 @@
-import { type ReactNode, useLayoutEffect } from "react";
+import { type ReactNode, useLayoutEffect, useRef } from "react";
 import { createPortal } from "react-dom";
 import { create } from "zustand";
 import { replay, type Stroke } from "./replay.ts";
@@ -19,9 +19,12 @@ let inStroke = false;
 
 /**
  * Has the keyboard while an editor or a dialog loads. What is typed meanwhile is played to whatever takes its place,
- * so that nothing is lost, taken for a command, or run before the text that came first.
+ * so that nothing is lost, taken for a command, or run before the text that came first. It takes the focus again
+ * for each new `occasion`.
  */
-export function EarlyKeys(): ReactNode {
+export function EarlyKeys({ occasion }: { occasion?: object }): ReactNode {
+  const field = useRef<HTMLTextAreaElement>(null);
+  useLayoutEffect(() => field.current?.focus({ preventScroll: true }), [occasion]);
   useLayoutEffect(() => {
     standIns++;
     return () => {
@@ -32,12 +35,10 @@ export function EarlyKeys(): ReactNode {
   // Once it holds something it covers the page, as a click elsewhere would send those keys to the wrong place.
   const holding = useHasEarlyKeys() || undefined;
   return createPortal(
-    <textarea className="early-keys" data-holding={holding} aria-label="Loading" ref={focus} />,
+    <textarea className="early-keys" data-holding={holding} aria-label="Loading" ref={field} />,
     document.body,
   );
 }
-
-const focus = (element: HTMLElement | null): void => element?.focus({ preventScroll: true });
 
 async function replayHeld(): Promise<void> {
   replaying = true;

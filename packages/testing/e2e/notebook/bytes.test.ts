@@ -95,7 +95,7 @@ test("markup in a document stays text, and only the project's images load", asyn
   const prose = page.locator("[data-prose]");
   for (const edited of [false, true]) {
     if (edited) await clickAt(page, "Se|e");
-    await prose.locator(edited ? "[contenteditable=true]" : ".markdown").waitFor();
+    await prose.locator(edited ? "[data-lexical-editor]" : ".markdown").waitFor();
     expect(await prose.innerText()).toContain("<script>alert(1)</script>");
     expect(await prose.locator("script, [onerror], [href^=javascript]").count()).toBe(0);
     await expect

@@ -15,7 +15,7 @@ async function play(cases: Case[], act = keys) {
   for (const [index, [, spot, script, after]] of cases.entries()) {
     await showFile(page, `${index}.md`);
     await clickAt(page, spot);
-    await page.locator("[data-prose] [contenteditable=true]").waitFor();
+    await page.locator("[data-prose] [data-lexical-editor]").waitFor();
     await act(page, script);
     await page.keyboard.press("Control+s");
     await fileBecomes(project, `${index}.md`, after);
@@ -174,7 +174,7 @@ test("nothing moves when prose becomes editable, and its controls work by mouse"
 
   const box = (await page.locator("li[data-task=open]").boundingBox())!;
   await page.mouse.click(box.x - 14, box.y + 12);
-  await page.locator("[contenteditable=true] li[data-task=done]").nth(1).waitFor();
+  await page.locator("[data-lexical-editor] li[data-task=done]").nth(1).waitFor();
   expect(await layout()).toEqual(still);
 
   await page.getByText("Never").dblclick({ position: { x: 5, y: 8 } });
@@ -209,7 +209,7 @@ test("a slash on an empty line puts a cell there", async () => {
   const project = createProject({ "a.md": "one\n\ntwo\n" });
   const { page } = await openNotebook(project, "a.md");
   await clickAt(page, "one|");
-  await page.locator("[contenteditable=true]").waitFor();
+  await page.locator("[data-lexical-editor]").waitFor();
   await keys(page, "{Enter}/");
   await page.getByRole("option", { name: /Shell/ }).click();
   await expect.poll(() => project.read("a.md"), { timeout: 10_000 }).toMatch(/^one\n\n:::shell.*:::\n\ntwo\n$/s);

@@ -1,15 +1,14 @@
-import { Fragment, memo, useMemo } from "react";
+import { Fragment, type HTMLAttributes, memo, useMemo } from "react";
 import { blockElement, type Scope } from "./elements.tsx";
 import { collectDefinitions, type Definitions, parseChunks, parseNodes } from "./parse.ts";
 import "./markdown.css";
 
-export interface MarkdownProps {
+export interface MarkdownProps extends HTMLAttributes<HTMLElement> {
   source: string;
   /** The path of the document in the project, for relative links and images. Default: the project's top. */
   base?: string;
   /** Link definitions of the whole document. Default: those in `source`. */
   definitions?: Definitions;
-  className?: string;
 }
 
 const MarkdownChunk = memo(function MarkdownChunk(scope: Scope & { text: string }) {
@@ -19,10 +18,16 @@ const MarkdownChunk = memo(function MarkdownChunk(scope: Scope & { text: string 
 });
 
 /** Untrusted markdown, rendered. Nothing in it runs or loads from elsewhere; a growing text redraws only its end. */
-export const Markdown = memo(function Markdown({ source, base = "", definitions, className }: MarkdownProps) {
+export const Markdown = memo(function Markdown({
+  source,
+  base = "",
+  definitions,
+  className,
+  ...attributes
+}: MarkdownProps) {
   const known = useMemo(() => definitions ?? collectDefinitions([source]), [definitions, source]);
   return (
-    <div className={className ? `markdown ${className}` : "markdown"}>
+    <div {...attributes} className={className ? `markdown ${className}` : "markdown"}>
       {parseChunks(source, known).map((chunk, index) => (
         <MarkdownChunk key={index} text={chunk.text} base={base} definitions={known} />
       ))}
