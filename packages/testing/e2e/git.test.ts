@@ -155,6 +155,8 @@ test("a run does not carry on to its commit on a branch that the person has swit
       stderr: expect.stringContaining("now on main"),
     });
   }
+  expect((await project.report("reject", "last", "ok")).status).toBe(1);
+  expect((await project.lanebook("resume", "last")).stderr).toContain("left the project on feature");
   expect((await project.lanebook("resume", "last", "--branch", "other")).status).toBe(2);
   expect((await project.report("resume", "last", "--branch", "main")).status).toBe(3);
   expect(JSON.parse((await project.report("approve", "last", "ok")).cells.commit.output).branch).toBe("main");

@@ -1,5 +1,5 @@
 import type { Cell } from "@lanebook/document";
-import { formatCount, type Plan, type RunSettings } from "@lanebook/engine";
+import { formatCount, formatSome, type Plan, type RunSettings } from "@lanebook/engine";
 import { gitTopLevel } from "../project/root.ts";
 import type { Problem } from "../runs/requests.ts";
 import { errorAt, type Reached } from "./pipelines.ts";
@@ -46,7 +46,7 @@ export async function checkWorkingTree(
   const own = reached.flatMap(({ file: { path } }) => [path, ...generatedFrom(project, path)]);
   const changes = await uncommittedChanges(project, own);
   if (changes.length === 0) return [];
-  const listed = `${changes.slice(0, 5).join(", ")}${changes.length > 5 ? ", …" : ""}`;
+  const listed = formatSome(changes);
   const held = `the working tree already holds changes to ${formatCount(changes.length, "file")} (${listed})`;
   const { file, cell } = first;
   return [

@@ -1,4 +1,4 @@
-const MOST_NAMED = 10;
+import { formatSome } from "@lanebook/engine";
 
 /** Another cell that worked in the same tree at the same time. */
 export interface Other {
@@ -6,11 +6,6 @@ export interface Other {
   /** Those that its editing tools name. */
   files: ReadonlySet<string>;
   anyFile: boolean;
-}
-
-function some(names: string[]): string {
-  const more = names.length > MOST_NAMED ? ` and ${names.length - MOST_NAMED} more` : "";
-  return names.slice(0, MOST_NAMED).join(", ") + more;
 }
 
 /** Of the files that changed while a cell ran, those that it is known to have changed, and what cannot be told. */
@@ -27,7 +22,9 @@ export function attribute(
   const sharers = others.flatMap(({ key, files }) => (shared.some((path) => files.has(path)) ? key : []));
 
   const doubts: string[] = [];
-  if (unknown.length > 0) doubts.push(`it or ${some(commanding)}, at work in the same tree, changed ${some(unknown)}`);
-  if (shared.length > 0) doubts.push(`its diff of ${some(shared)} may hold the edits of ${some(sharers)} too`);
+  if (unknown.length > 0)
+    doubts.push(`it or ${formatSome(commanding)}, at work in the same tree, changed ${formatSome(unknown)}`);
+  if (shared.length > 0)
+    doubts.push(`its diff of ${formatSome(shared)} may hold the edits of ${formatSome(sharers)} too`);
   return { claimed, doubts };
 }

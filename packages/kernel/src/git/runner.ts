@@ -1,4 +1,4 @@
-import type { GitTask, Outcome, WorktreeTask } from "@lanebook/engine";
+import { formatSome, type GitTask, type Outcome, type WorktreeTask } from "@lanebook/engine";
 import { generatedFrom } from "../agents/generated.ts";
 import type { AttemptContext, Runner, RunPlace } from "../runners/runner.ts";
 import { ACTIONS } from "./actions.ts";
@@ -38,7 +38,7 @@ export function createGitRunner(place: RunPlace): Runner<GitTask | WorktreeTask>
     const own = documents.flatMap((path) => [path, ...generatedFrom(project, path)]);
     const changes = await uncommittedChanges(git.place.cwd, own);
     if (changes.length === 0) return;
-    const listed = `${changes.slice(0, 5).join(", ")}${changes.length > 5 ? ", …" : ""}`;
+    const listed = formatSome(changes);
     emit({ type: "warning", message: `worktrees start from HEAD, without the uncommitted changes to ${listed}` });
   }
 

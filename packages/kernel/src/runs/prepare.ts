@@ -1,5 +1,5 @@
 import { type Diagnostic, resolveValues } from "@lanebook/document";
-import { heldApprovals, planRun } from "@lanebook/engine";
+import { formatSome, heldApprovals, planRun } from "@lanebook/engine";
 import type {
   EventBody,
   Key,
@@ -22,7 +22,7 @@ import {
   problemIn,
   type Reached,
 } from "../checks/pipelines.ts";
-import { checkBranch } from "../checks/branch.ts";
+import { checkSwitch, findSwitch } from "../checks/branch.ts";
 import { firstRemoteCell, placeCells, secretNeeds } from "../checks/remote.ts";
 import { checkSettings } from "../checks/settings.ts";
 import { checkWorkingTree } from "../checks/working-tree.ts";
@@ -120,8 +120,12 @@ export async function checkSitting(store: Store, request: Request): Promise<Omit
   if ((only || from !== undefined) && !cancelled) problems.push(...planProblems(file, plan()));
   if (!before && !request.takeChanges)
     problems.push(...(await checkWorkingTree(header.project, reached, settings, plan)));
-  if (before && !cancelled)
-    problems.push(...checkBranch(before, request.branch, plan, (cell) => files.cellAt(file, cell)));
+  const switched = before && findSwitch(before, request.branch);
+  if (switched && "problems" in switched) return switched;
+  files.switched = switched;
+  if (switched && !cancelled)
+    problems.push(...checkSwitch(header.id, switched, plan(), (cell) => files.cellAt(file, cell)));
+  if (before) problems.push(...keptDespiteInputs(before.settings.inputs, inputs, plan));
   const remote = cancelled ? undefined : firstRemoteCell(placed, settings, plan);
   if (remote) {
     const { checkRemote } = await import("../remote/check.ts");
@@ -136,6 +140,18 @@ export async function checkSitting(store: Store, request: Request): Promise<Omit
 function inTermsOf(origin: RunSettings["origin"], diagnostic: Diagnostic): Diagnostic {
   if (origin !== "cli" || diagnostic.code !== "missing-input") return diagnostic;
   return { ...diagnostic, fix: diagnostic.fix.replace("`", "`--input ") };
+}
+
+/** Inputs are in every script's environment, where a program may read one that its cell does not name. */
+function keptDespiteInputs(before: RunSettings["inputs"], now: RunSettings["inputs"], plan: () => Plan): Problem[] {
+  const changed = Object.keys(now).filter((name) => Object.hasOwn(before, name) && before[name] !== now[name]);
+  const kept =
+    changed.length > 0 ? plan().cells.filter(({ kind, action }) => kind === "shell" && action === "keep") : [];
+  if (kept.length === 0) return [];
+  const listed = formatSome(kept.map(({ key }) => key));
+  const message = `scripts that do not name ${changed.join(" or ")} keep their results: ${listed}`;
+  const fix = "If a program in one of them reads it from the environment, start a new run.";
+  return [{ severity: "warning", code: "kept-result", message, fix }];
 }
 
 function missingSecrets(reached: Reached[], names: string[]): Problem[] {

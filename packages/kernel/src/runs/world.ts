@@ -4,6 +4,7 @@ import { dirname, relative, resolve } from "node:path";
 import { type Cell, type createParser, parsePipeline, positionAt } from "@lanebook/document";
 import type { InstanceInfo, PipelineFile, Reason, World } from "@lanebook/engine";
 import type { FoundAgent, findAgent } from "../agents/find.ts";
+import type { Switch } from "../checks/branch.ts";
 import { OutputError } from "../logs/files.ts";
 import { outputFile, readLogText, readOutput, storeOutput } from "../logs/outputs.ts";
 import { currentBranch } from "../project/branch.ts";
@@ -22,6 +23,7 @@ export class PipelineFiles {
   readonly #agents = new Map<string, FoundAgent>();
   /** Handed in once a cell is seen to name an agent, since other runs need not load it. */
   findAgent?: typeof findAgent;
+  switched?: Switch;
   /** Finds what is wrong with a sub-pipeline as it is about to start, beyond its own text. */
   checkCalled?: (file: PipelineFile) => Problem[];
   /** Called for each file that is read from disk. */
@@ -121,7 +123,11 @@ export function worldOf(home: string, files: PipelineFiles): World {
         return undefined;
       }
     },
-    branch: () => (files.hasGitCells() ? currentBranch(files.project) : undefined),
+    branch() {
+      const now = files.hasGitCells() ? currentBranch(files.project) : undefined;
+      // A cancel or a rejection from another branch does not move the run there.
+      return now === files.switched?.now ? files.switched?.left : now;
+    },
     loadPipeline(from, src) {
       const file = files.called(from, src);
       if ("problems" in file)

@@ -93,7 +93,11 @@ test("--input and --var repeat only what depends on them, and approvals are aske
   project.write("pipeline.md", source(["region", "zone"]));
   expect((await project.lanebook("resume", "last")).stderr).toContain("Give `--input zone=…`");
   expect((await project.lanebook("resume", "last", "--input", "zon=a")).stderr).toContain("Did you mean `zone`");
-  expect((await project.report("resume", "last", "--input", "region=eu", "--input", "zone=a")).status).toBe(3);
+  const corrected = await project.report("resume", "last", "--input", "region=eu", "--input", "zone=a");
+  expect([corrected.status, corrected.stderr]).toEqual([
+    3,
+    expect.stringContaining("name region keep their results: build"),
+  ]);
   expect((await project.report("approve", "last", "ok")).status).toBe(1);
   expect((await project.report("resume", "last", "--var", "TAG=v2")).status).toBe(3);
   expect((await project.report("approve", "last", "ok")).cells.ship.output).toBe("eu a v2");
@@ -112,4 +116,14 @@ test("a sub-pipeline that is chosen as the run goes is checked before any of its
   expect(project.exists("ran")).toBe(false);
   project.write("inner.md", counted("last", "true"));
   expect((await project.report("resume", "last")).status).toBe(0);
+});
+
+test("on a terminal, a resume asks for an input that the document has gained", async () => {
+  const project = createProject();
+  await project.run(pipeline({ inputs: ["a"] }, shell("use", "false")), "--input", "a=1");
+  project.write("pipeline.md", pipeline({ inputs: ["a", "b"] }, shell("use", 'echo "$a $b" > got')));
+  const terminal = project.terminal(["resume", "last"]);
+  await terminal.waitFor(/b › ?$/);
+  terminal.type("2\r");
+  expect([(await terminal.done).status, project.read("got")]).toEqual([0, "1 2\n"]);
 });
