@@ -1,3 +1,4 @@
+import { oneLine } from "@lanebook/engine";
 import { findProject, listAgents } from "@lanebook/kernel";
 import { type Ending, EXIT } from "../command.ts";
 import { table } from "../output/columns.ts";
@@ -18,7 +19,7 @@ export function agents({ json }: { json?: boolean }): Ending {
     print("No agents. Add one as .claude/agents/NAME.md, with a name and a description in its frontmatter.");
   } else {
     const rows = agents.map(({ name, scope, model = "", description }) =>
-      [name, scope, model, description].map(inertLine),
+      [name, scope, model, oneLine(description, Infinity)].map(inertLine),
     );
     print(table(["NAME", "FROM", "MODEL", "DESCRIPTION"], rows, styleFor(process.stdout).dim));
   }

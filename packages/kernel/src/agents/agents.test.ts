@@ -30,6 +30,12 @@ test("a colon in the description hides neither the agent nor its tools", () => {
   expect(agent.warnings).toEqual([expect.stringContaining("line 3 is not valid YAML")]);
 });
 
+test("a written-out line break in the description is one", () => {
+  expect(parseAgent("---\nname: a\ndescription: Use it.\\nExample: this\n---\n").description).toBe(
+    "Use it.\nExample: this",
+  );
+});
+
 test("a BOM and CRLF change nothing", () => {
   const clean = agentFile("a", "tools: Read, Bash(git diff:*)\neffort: low\npermissionMode: plan\n");
   expect(parseAgent(`\uFEFF${clean.replaceAll("\n", "\r\n")}`)).toEqual(parseAgent(clean));

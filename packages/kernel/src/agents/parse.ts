@@ -68,7 +68,8 @@ export function parseAgent(source: string): AgentDefinition | SkippedAgent {
   const mode = permissionMode === "manual" ? "default" : permissionMode;
   return {
     name,
-    description,
+    // Claude Code writes its own agents' line breaks this way, and reads them back in any kind of value.
+    description: description.replaceAll("\\n", "\n"),
     model: checked("model", model, typeof model === "string"),
     tools: toolNames(tools),
     effort: checked("effort", effort, isChoice("effort", effort)),

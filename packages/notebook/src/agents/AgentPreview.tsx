@@ -29,7 +29,6 @@ export function AgentPreview({ text }: { text: string }): ReactNode {
   return (
     <section className="agent-preview library-stack" aria-label="Preview" tabIndex={0}>
       <h2>{agent.name}</h2>
-      <p>{agent.description}</p>
       <Findings label="Problems" items={findings("warning", agent.warnings)} />
       <dl className="library-facts">
         {facts.map(([name, value]) => (
@@ -39,6 +38,7 @@ export function AgentPreview({ text }: { text: string }): ReactNode {
           </Fragment>
         ))}
       </dl>
+      <p className="agent-description">{agent.description}</p>
       <Markdown source={agent.prompt} />
     </section>
   );
