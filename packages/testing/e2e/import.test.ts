@@ -141,7 +141,7 @@ test("--out replaces neither the source by another name nor a folder", async () 
   symlinkSync(project.dir, join(project.dir, "link"));
   const before = [project.read("x.md"), project.read("x.pipeline.json")];
   for (const [command, file, out, cause] of [
-    ["export", "x.md", "link/x.md", "the pipeline itself"],
+    ["export", "x.md", "link/x.md", "would replace the pipeline"],
     ["import", "x.pipeline.json", "x.pipeline.json", "--force"],
     ["import", "x.pipeline.json", "folder", "is a folder"],
     ["import", "x.pipeline.json", "x.md/y.md", "cannot write"],

@@ -1,7 +1,7 @@
 import { existsSync, realpathSync } from "node:fs";
 import { type ReportFormat, writeReport } from "@lanebook/kernel/report";
 import { type Ending, isRefusal, refuse } from "../command.ts";
-import { deliverConversion, type OutOptions } from "../output/conversion.ts";
+import { deliverConversion, type OutOptions, refuseOverPipeline } from "../output/conversion.ts";
 import { openRun } from "../running/lookup.ts";
 
 export async function report(given: string, options: OutOptions & { format?: ReportFormat }): Promise<Ending> {
@@ -12,5 +12,8 @@ export async function report(given: string, options: OutOptions & { format?: Rep
   if (existsSync(out) && Object.hasOwn(run.sources, realpathSync.native(out))) {
     return refuse("usage", "--out names a pipeline of this run", "Give another path.");
   }
-  return deliverConversion({ text: writeReport(store.home, run, format), notices: [] }, options);
+  return (
+    refuseOverPipeline(options.out) ??
+    deliverConversion({ text: writeReport(store.home, run, format), notices: [] }, options)
+  );
 }

@@ -1,7 +1,7 @@
-import type { Converted } from "@lanebook/document";
-import { type Refusal, statOf } from "@lanebook/kernel";
+import { type Converted, parsePipeline } from "@lanebook/document";
+import { readDocument, type Refusal, statOf } from "@lanebook/kernel";
 import writeFileAtomic from "write-file-atomic";
-import { type Ending, EXIT, refuse } from "../command.ts";
+import { type Ending, EXIT, isRefusal, refuse } from "../command.ts";
 import { inertLine } from "./inert.ts";
 import { printError, printJson, printPiece } from "./streams.ts";
 
@@ -13,6 +13,13 @@ export interface OutOptions {
 export function isSameFile(path: string, other: string): boolean {
   const [a, b] = [statOf(path), statOf(other)];
   return a !== undefined && a.ino === b?.ino && a.dev === b.dev;
+}
+
+/** A report or an export may replace an earlier one, but a slip of the shell's completion must not cost a pipeline. */
+export function refuseOverPipeline(out: string | undefined): Refusal | undefined {
+  const read = out === undefined ? undefined : readDocument(out);
+  if (!read || isRefusal(read) || parsePipeline(read.source).cells.length === 0) return undefined;
+  return refuse("usage", `--out would replace the pipeline ${out}`, "Give another path.");
 }
 
 export function unwritable(path: string, error: unknown): Refusal {
