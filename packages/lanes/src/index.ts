@@ -5,6 +5,7 @@ export * from "./graph/model.ts";
 export type { CellResult } from "./graph/from-document.ts";
 export { asidesOf } from "./layout/asides.ts";
 export { backboneOf, type Box, type FlowLayout, isPill, layoutFlow, type Point } from "./layout/flow.ts";
+export { describePauses } from "./layout/pauses.ts";
 export { pathThrough, routeBetween, tipOf } from "./layout/routes.ts";
 export {
   type Bar,

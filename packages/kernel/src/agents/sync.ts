@@ -131,7 +131,7 @@ function wantedText(project: string, name: string): string | Obstacle | undefine
   const error = pipeline.diagnostics.find(({ severity }) => severity === "error");
   if (error) {
     const { line } = positionAt(read.source, error.span.start);
-    return { message: `${path} has an error on line ${line}: ${error.message}`, fix: error.fix };
+    return { message: `${path} has an error on line ${line}: ${error.message.replace(/\.$/, "")}`, fix: error.fix };
   }
   const rename = (message: string): Obstacle => ({ message, fix: `Rename ${path}.` });
   if (!USABLE_NAME.test(name)) return rename("an agent's name may hold only letters, digits, dots, - and _");

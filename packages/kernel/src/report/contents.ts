@@ -72,7 +72,17 @@ function overview({ run, redact }: Subject, report: RunReport): Part[] {
 }
 
 function swimlanes({ run, redact }: Subject): Part[] {
-  const graph = buildWorkflowGraph({ run, compact: true, subagentUsage: readSubagentUsage(run) });
+  // A drawing names an item by its values alone, but a credential is known by its key.
+  const instances = new Map(run.instances);
+  for (const [key, instance] of instances) {
+    const item = instance.kind === "item" ? (JSON.stringify(instance.item) ?? "") : "";
+    if (redact(item) !== item) instances.set(key, { ...instance, item: undefined });
+  }
+  const graph = buildWorkflowGraph({
+    run: { ...run, instances },
+    compact: true,
+    subagentUsage: readSubagentUsage(run),
+  });
   // Masked before they are drawn, since a drawing cuts its labels short.
   const lanes = graph.lanes.map((lane) => ({ ...lane, title: redact(lane.title) }));
   const nodes = graph.nodes.map((node) => ({

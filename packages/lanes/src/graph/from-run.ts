@@ -5,6 +5,7 @@ import {
   formatCount,
   formatDuration,
   instanceDurationMs,
+  oneLine,
 } from "@lanebook/engine";
 import { type InstanceState, type Key, orderedInstances, type RunState } from "@lanebook/engine";
 import { subagentsOnly, turnsOf } from "../agents/turns.ts";
@@ -54,7 +55,7 @@ export function stepsOfRun({
 
   const stepOf = (instance: InstanceState): Step => {
     const { key, id, kind, within, revision, position } = instance;
-    const name = instance.title ?? id;
+    const name = (kind === "item" && valuesIn(instance.item)) || (instance.title ?? id);
     // What waited for a draft got its accepted version.
     const waitedForLast = revision === undefined && !isReplaced(key);
     const progress = progressOf(instance, now ?? run.updatedAt);
@@ -93,6 +94,15 @@ export function stepsOfRun({
     return parent?.kind === "each" ? itemSteps(parent, inside) : inside.map(stepOf);
   };
   return stepsIn;
+}
+
+/** An item that is an object reads by its values, since its keys are those of every other item. */
+function valuesIn(item: unknown): string {
+  if (typeof item !== "object" || item === null) return "";
+  const values = Object.values(item).filter(
+    (value) => typeof value === "number" || (typeof value === "string" && value),
+  );
+  return oneLine(values.join(" · "));
 }
 
 /** What a run adds to a cell's node. */
@@ -145,8 +155,10 @@ function detailOf(instance: InstanceState, now: number): string {
   const { attempts, status, costUsd, costIncomplete, result } = instance;
   if (attempts.length === 0 || status === "waiting") return status;
   const count = attemptCount(instance);
+  const waitedMs = (): number =>
+    spansOf(instance).reduce((sum, { startedAt, endedAt = now }) => sum + endedAt - startedAt, 0);
   const parts = [
-    formatDuration(instanceDurationMs(instance, now)),
+    formatDuration(instance.kind === "approval" ? waitedMs() : instanceDurationMs(instance, now)),
     count > 1 && `attempt ${count}`,
     (costUsd > 0 || costIncomplete) && formatCost(costUsd, costIncomplete),
     result?.cached && "cached",
@@ -157,8 +169,17 @@ function detailOf(instance: InstanceState, now: number): string {
 
 /** Waits come after the work that they interrupt, so that they are drawn over it. */
 function spansOf({ attempts, questions, kind }: InstanceState): Span[] {
+  if (kind === "approval") {
+    // An attempt ends when its run parks, but the wait goes on until the answer, or until it is asked again.
+    return attempts.map(({ status, startedAt, endedAt }, index): Span => {
+      const next = attempts[index + 1]?.startedAt;
+      const asked = questions.findLast(({ askedAt }) => startedAt <= askedAt && askedAt < (next ?? Infinity));
+      const until = asked?.answer?.at ?? (status === "waiting" ? next : undefined);
+      return { kind: "wait", status, startedAt, endedAt: endedAt && Math.max(endedAt, until ?? endedAt) };
+    });
+  }
   const work = attempts.map(({ status, startedAt, endedAt, stamp }): Span => ({
-    kind: kind === "approval" ? "wait" : "work",
+    kind: "work",
     status,
     startedAt,
     endedAt,
@@ -168,7 +189,7 @@ function spansOf({ attempts, questions, kind }: InstanceState): Span[] {
     const endedAt = answer?.at ?? attempts.findLast(({ startedAt }) => startedAt <= askedAt)?.endedAt;
     return { kind: "wait", status: "waiting", startedAt: askedAt, endedAt };
   });
-  return kind === "approval" ? work : [...work, ...waits];
+  return [...work, ...waits];
 }
 
 /** What an AI cell's agents did, if it had subagents. `caller` is the id of the cell's node. */

@@ -2,7 +2,14 @@ import { parsePipeline } from "@lanebook/document";
 import { expect, test } from "vitest";
 import { dice, randomOutline } from "../../../engine/src/testing/random-pipelines.ts";
 import { outline, run } from "../../../engine/src/testing/rig.ts";
-import { buildWorkflowGraph, layoutFlow, layoutTimeline, renderWorkflowMermaid, renderWorkflowSVG } from "../index.ts";
+import {
+  buildWorkflowGraph,
+  layoutFlow,
+  layoutTimeline,
+  renderWorkflowMermaid,
+  renderWorkflowSVG,
+  ticksBetween,
+} from "../index.ts";
 
 const graphOf = (text) => buildWorkflowGraph({ pipeline: parsePipeline(outline(text)) });
 const lanesOf = ({ lanes, nodes }) =>
@@ -74,6 +81,43 @@ test("a timeline shows each attempt, and the critical path", () => {
     "succeeded",
     "succeeded",
   ]);
+});
+
+test("an approval that parked waits until its answer, and the night takes little of the timeline", () => {
+  const { state } = run("shell build\napproval ok\nshell ship").finish("build").answer("ok").finishAll();
+  const night = 8 * 3600_000;
+  const timed = (key, startedAt, endedAt) =>
+    Object.assign(state.instances.get(key).attempts[0], { startedAt, endedAt });
+  timed("build", 1000, 5000);
+  timed("ok", 5000, 5010);
+  timed("ship", 5000 + night, 9000 + night);
+  const [question] = state.instances.get("ok").questions;
+  Object.assign(question, { askedAt: 5000, answer: { ...question.answer, at: 5000 + night } });
+
+  const graph = buildWorkflowGraph({ run: state });
+  const { tracks, durationMs, pauses } = layoutTimeline(graph);
+  expect(graph.nodes[1].detail).toBe("8h 00m");
+  expect(tracks[0].bars.map(({ start, end }) => [start, end])).toEqual([
+    [0, 4000],
+    [4000, 5000],
+    [5000, 9000],
+  ]);
+  expect(ticksBetween(0, durationMs, 3, pauses)).toEqual([
+    { at: 0, label: "0" },
+    { at: 6000, label: "5.0s" },
+  ]);
+  expect(renderWorkflowSVG(graph, "timeline")).toContain("8h 00m with no work");
+});
+
+test("an item that is an object is named by its values", () => {
+  const rig = run("shell list\neach all over=list.output\n  shell work");
+  const { state } = rig.finish("list", '[{"topic": "Prices", "pages": 3, "tags": []}]').finishAll();
+  expect(buildWorkflowGraph({ run: state }).lanes.map(({ title }) => title)).toEqual(["main", "Prices · 3"]);
+});
+
+test("Mermaid draws no reference beside an edge that says as much", () => {
+  const drawn = renderWorkflowMermaid(graphOf("shell a\nshell b | echo ${a.output}\nshell c | echo ${a.output}"));
+  expect(drawn.match(/n\d \S+ n\d/g).sort()).toEqual(["n0 --> n1", "n0 -.-> n2", "n1 --> n2"]);
 });
 
 test("results are drawn over a document that has changed since", () => {

@@ -14,3 +14,12 @@ export function asidesOf({ nodes, edges }: WorkflowGraph): Set<GraphEdge> {
   const led = new Set(edges.filter((edge) => !isAside(edge)).map(({ to }) => to));
   return new Set(edges.filter((edge) => isAside(edge) && led.has(edge.to)));
 }
+
+/** For a picture in which nothing can be selected. It keeps each reference that does not run beside another edge. */
+export function edgesToPrint(graph: WorkflowGraph): GraphEdge[] {
+  const followed = new Set(graph.edges.filter(({ kind }) => kind !== "data").map(({ from, to }) => `${from} ${to}`));
+  const asides = asidesOf(graph);
+  return graph.edges.filter((edge) =>
+    edge.kind === "data" ? !followed.has(`${edge.from} ${edge.to}`) : !asides.has(edge),
+  );
+}

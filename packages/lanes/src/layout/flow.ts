@@ -29,6 +29,9 @@ export const FLOW = {
   laneHeader: 26,
   padding: 8,
   nodeHeight: 42,
+  /** In a lane narrower than `roomyLane`, a title gets a second line. */
+  roomyLane: 170,
+  tallNode: 54,
   pillHeight: 24,
   pillGap: 6,
   rowGap: 28,
@@ -114,7 +117,7 @@ export function backboneOf(graph: WorkflowGraph): WorkflowGraph {
 
 /** Lanes as columns, with work going down. They narrow, up to a point, to fit into the width of `room`. */
 export function layoutFlow(whole: WorkflowGraph, least?: ReadonlyMap<string, number>, room = Infinity): FlowLayout {
-  const { margin, narrowLane, laneGap, laneHeader, padding, nodeHeight, pillHeight, pillGap, rowGap } = FLOW;
+  const { margin, narrowLane, laneGap, laneHeader, padding, pillHeight, pillGap, rowGap } = FLOW;
   const graph = backboneOf(whole);
   const rows = rowsOf(graph, least);
   const rowOf = (id: string): number => rows.get(id) ?? 0;
@@ -122,6 +125,7 @@ export function layoutFlow(whole: WorkflowGraph, least?: ReadonlyMap<string, num
   const columns = [...stretches.values()].reduce((count, { column }) => Math.max(count, column + 1), 1);
   const share = Math.floor((room - 2 * margin + laneGap) / columns) - laneGap;
   const laneWidth = Math.max(narrowLane, Math.min(FLOW.laneWidth, share));
+  const nodeHeight = laneWidth < FLOW.roomyLane ? FLOW.tallNode : FLOW.nodeHeight;
 
   const hanging = groupBy(whole.nodes, ({ depth, container }) => (depth === undefined ? undefined : container));
   const heightOf = (node: GraphNode): number => (isPill(node) ? pillHeight : nodeHeight);

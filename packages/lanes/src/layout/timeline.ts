@@ -1,13 +1,16 @@
 import { type CellStatus, formatCost, formatCount, formatDuration } from "@lanebook/engine";
 import type { GraphEdge, GraphNode, Lane, Span, WorkflowGraph } from "../graph/model.ts";
 import { groupBy } from "../graph/order.ts";
+import { type Pause, pausesIn, placeOf, placeOfReading, readingAt } from "./pauses.ts";
 
-/** Times are milliseconds from the start of the timeline. */
+/** `start` and `end` are milliseconds from the start of the timeline, on which pauses are shortened. */
 export interface Bar {
   node: GraphNode;
   span: Span;
   start: number;
   end: number;
+  /** When it really ended, or the present if it is still going. */
+  endedAt: number;
 }
 
 export interface Track {
@@ -32,6 +35,7 @@ export interface TimelineLayout {
   /** The main lane first, and each other under the one that it branches from. Lanes that did no work are left out. */
   tracks: Track[];
   connectors: Connector[];
+  pauses: Pause[];
 }
 
 /** The status whose colour a bar has. */
@@ -41,8 +45,8 @@ export function lookOf({ kind, status }: Span): CellStatus {
 
 function summaryOf({ costUsd, costIncomplete, tokens }: Lane, bars: Bar[]): string {
   const span =
-    bars.reduce((last, { end }) => Math.max(last, end), 0) -
-    bars.reduce((first, { start }) => Math.min(first, start), Infinity);
+    bars.reduce((last, { endedAt }) => Math.max(last, endedAt), -Infinity) -
+    bars.reduce((first, bar) => Math.min(first, bar.span.startedAt), Infinity);
   const used = tokens ? formatCount(tokens.input + tokens.output, "token") : costIncomplete && "cost unknown";
   const spent = costUsd === undefined || (costUsd === 0 && costIncomplete) ? used : formatCost(costUsd, costIncomplete);
   return [bars.length > 0 && formatDuration(span), spent].filter(Boolean).join(" · ");
@@ -54,12 +58,14 @@ export function layoutTimeline({ lanes, nodes, edges }: WorkflowGraph, now?: num
   const spans = working.flatMap((node) => node.spans ?? []);
   const startedAt = spans.reduce((first, span) => Math.min(first, span.startedAt), spans[0]?.startedAt ?? 0);
   const endedAt = spans.reduce((last, span) => Math.max(last, span.endedAt ?? now ?? span.startedAt), startedAt);
+  const pauses = pausesIn(working, startedAt, endedAt);
   const barsOf = (node: GraphNode): Bar[] =>
     (node.spans ?? []).map((span) => ({
       node,
       span,
-      start: span.startedAt - startedAt,
-      end: (span.endedAt ?? endedAt) - startedAt,
+      start: placeOf(span.startedAt, startedAt, pauses),
+      end: placeOf(span.endedAt ?? endedAt, startedAt, pauses),
+      endedAt: span.endedAt ?? endedAt,
     }));
 
   const byLane = groupBy(working, ({ lane }) => lane);
@@ -89,7 +95,7 @@ export function layoutTimeline({ lanes, nodes, edges }: WorkflowGraph, now?: num
       { edge, from: { track: from, at: Math.min(left.end, reached.start) }, to: { track: to, at: reached.start } },
     ];
   });
-  return { startedAt, durationMs: Math.max(1, endedAt - startedAt), tracks, connectors };
+  return { startedAt, durationMs: Math.max(1, placeOf(endedAt, startedAt, pauses)), tracks, connectors, pauses };
 }
 
 /** Bars too close to be told apart, drawn as the first of them up to the end of the last. */
@@ -106,6 +112,7 @@ export function barsBetween(bars: Bar[], start: number, end: number, grain: numb
     const isLike = last?.span.status === bar.span.status && last.node.critical === bar.node.critical;
     if (last && isLike && last.start <= bar.start && bar.end - last.start <= grain) {
       last.end = Math.max(last.end, bar.end);
+      last.endedAt = Math.max(last.endedAt, bar.endedAt);
       last.count++;
     } else clusters.push({ ...bar, count: 1 });
   }
@@ -126,13 +133,19 @@ const TICK_STEPS = [
 ];
 const DAY_MS = 86_400_000;
 
-/** At most `count` round times from `start` to `end`. */
-export function ticksBetween(start: number, end: number, count: number): { at: number; label: string }[] {
-  const least = (end - start) / Math.max(1, count - 1);
+/** At most `count` round times, between two places on the timeline. */
+export function ticksBetween(
+  from: number,
+  to: number,
+  count: number,
+  pauses: Pause[],
+): { at: number; label: string }[] {
+  const [start, end] = [readingAt(from, pauses), readingAt(to, pauses)];
+  const least = (to - from) / Math.max(1, count - 1);
   const step = TICK_STEPS.find((ms) => ms >= least) ?? Math.ceil(least / DAY_MS) * DAY_MS;
   const first = Math.ceil(start / step);
   return Array.from({ length: Math.max(0, Math.floor(end / step) - first + 1) }, (_, index) => {
-    const at = (first + index) * step;
-    return { at, label: at === 0 ? "0" : formatDuration(at) };
-  });
+    const reading = (first + index) * step;
+    return { at: placeOfReading(reading, pauses), label: reading === 0 ? "0" : formatDuration(reading) };
+  }).filter(({ at }) => at >= from);
 }

@@ -1,6 +1,6 @@
 import type { CellStatus } from "@lanebook/engine";
 import type { GraphEdge, GraphNode, WorkflowGraph } from "../graph/model.ts";
-import { asidesOf } from "../layout/asides.ts";
+import { edgesToPrint } from "../layout/asides.ts";
 import { type Box, isPill, layoutFlow, type Point } from "../layout/flow.ts";
 import { pathThrough, tipOf } from "../layout/routes.ts";
 import { element, INK, KIND_COLOURS, label, picture, STATUS_COLOURS, tooltip } from "./markup.ts";
@@ -74,14 +74,9 @@ export function flowSvg(graph: WorkflowGraph): string {
     const name = title ? label(title, { x: box.x + 12, y: box.y + 17, fill: INK.muted }, box.width - 24, 10.5) : "";
     return element("g", { "data-lane": id }, element("rect", { ...box, rx: 10, fill: INK.lane }) + name);
   });
-  const followed = new Set(graph.edges.filter(({ kind }) => kind !== "data").map(({ from, to }) => `${from} ${to}`));
-  const asides = asidesOf(graph);
-  const edges = graph.edges.filter((edge) =>
-    edge.kind === "data" ? !followed.has(`${edge.from} ${edge.to}`) : !asides.has(edge),
-  );
   return picture(width, height, [
     ...bands,
-    ...edges.map((edge) => drawLine(routes.get(edge), strokeOf(edge))),
+    ...edgesToPrint(graph).map((edge) => drawLine(routes.get(edge), strokeOf(edge))),
     ...graph.repeats.map((repeat) => drawLine(routes.get(repeat), { stroke: KIND_COLOURS.loop, "stroke-width": 1.2 })),
     ...graph.nodes.map((node) => drawNode(node, nodes.get(node.id) ?? { x: 0, y: 0, width: 0, height: 0 })),
   ]);

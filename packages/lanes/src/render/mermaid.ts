@@ -1,5 +1,6 @@
 import type { GraphEdge, WorkflowGraph } from "../graph/model.ts";
 import { groupBy } from "../graph/order.ts";
+import { edgesToPrint } from "../layout/asides.ts";
 import { KIND_COLOURS } from "./markup.ts";
 
 /** Mermaid reads markup, markdown and its own syntax even inside quotes, so all but plain characters are entities. */
@@ -15,7 +16,8 @@ function arrowOf({ kind, on, inferred }: GraphEdge): string {
 }
 
 /** A flowchart with a subgraph for each lane. Its ids are made up, as a cell's could be one of Mermaid's words. */
-export function renderWorkflowMermaid({ lanes, nodes, edges, repeats }: WorkflowGraph): string {
+export function renderWorkflowMermaid(graph: WorkflowGraph): string {
+  const { lanes, nodes, repeats } = graph;
   const names = new Map(nodes.map(({ id }, index) => [id, `n${index}`]));
   const byLane = groupBy(nodes, ({ lane }) => lane);
   const lines = lanes.flatMap(({ id, title }, index) => [
@@ -29,7 +31,7 @@ export function renderWorkflowMermaid({ lanes, nodes, edges, repeats }: Workflow
   return [
     "flowchart TD",
     ...lines,
-    ...edges.map((edge) => `${names.get(edge.from)} ${arrowOf(edge)} ${names.get(edge.to)}`),
+    ...edgesToPrint(graph).map((edge) => `${names.get(edge.from)} ${arrowOf(edge)} ${names.get(edge.to)}`),
     ...repeats.map(({ from, to }) => `${names.get(from)} -. again .-> ${names.get(to)}`),
     ...[...new Set(nodes.map(({ kind }) => kind))].map((kind) => `classDef ${kind}Cell stroke:${KIND_COLOURS[kind]}`),
   ].join("\n  ");

@@ -40,7 +40,7 @@ export function Detail({ node, onClose, children }: DetailProps): ReactNode {
       </header>
       <p className="muted">{factsOf(node)}</p>
       {node.text && <p className="graph-detail-text">{node.text}</p>}
-      {children}
+      {children && <div className="fold-body">{children}</div>}
     </section>
   );
 }

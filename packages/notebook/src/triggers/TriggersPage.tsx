@@ -8,6 +8,7 @@ import { useAnswer } from "../api/useAnswer.ts";
 import { Link } from "../app/Link.tsx";
 import { documentUrl } from "../app/router.ts";
 import { runUrl } from "../history/urls.ts";
+import { formatWhen } from "../history/wording.ts";
 import { Banner } from "../ui/Banner.tsx";
 import { Button } from "../ui/Button.tsx";
 import { EmptyState } from "../ui/EmptyState.tsx";
@@ -91,7 +92,7 @@ function Trigger({
         {schedule && (
           <Fact name="Schedule">
             <code>{schedule}</code>
-            {nextAt !== undefined && <span className="muted">next at {new Date(nextAt).toLocaleString()}</span>}
+            {nextAt !== undefined && <span className="muted">next: {formatWhen(nextAt)}</span>}
           </Fact>
         )}
         {webhook && (
@@ -111,7 +112,7 @@ function Trigger({
         {last && (
           <Fact name="Last fired">
             <span>
-              {new Date(last.at).toLocaleString()}:{" "}
+              {formatWhen(last.at)} ·{" "}
               {last.run ? <Link href={runUrl(last.run)}>run {last.run}</Link> : `nothing ran, as ${last.skipped}`}
             </span>
           </Fact>

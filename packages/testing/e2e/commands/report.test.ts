@@ -43,6 +43,14 @@ test("a report holds outputs, swimlanes and approvals, and users' text stays tex
   expect((await project.lanebook("list")).stdout).not.toContain("report.md");
   const source = project.read("pipeline.md");
   expect((await project.lanebook("report", "last", "--out", "./pipeline.md")).status).toBe(2);
+  const other = pipeline(shell("other", "true"));
+  project.write("other.md", other);
+  const slips = await Promise.all([
+    project.lanebook("report", "last", "--out", "other.md"),
+    project.lanebook("export", "pipeline.md", "--out", "other.md"),
+    project.lanebook("report", "last", "--out", "report.md"),
+  ]);
+  expect([...slips.map(({ status }) => status), project.read("other.md")]).toEqual([2, 2, 0, other]);
   expect(project.read("pipeline.md")).toBe(source);
 });
 
@@ -61,6 +69,7 @@ test("no secret is in a report, wherever it was written, and exports are named o
       ".env": `DEPLOY=${declared}\n`,
       reply: `{"access_token": "${printed}"}\n${shaped}\ntoken: string\n`,
       region: "north-nine",
+      accounts: `[{"access_token": "${printed}", "name": "shop"}]`,
     },
     { env: { CI_TOKEN: inherited } },
   );
@@ -73,6 +82,8 @@ test("no secret is in a report, wherever it was written, and exports are named o
         `export REGION=$(cat region); DB_PASSWORD=${literal}; echo "$DB_PASSWORD $CI_TOKEN $password"; cat reply`,
       ),
       cell("each", "all over='[password]'", shell("inner", "true")),
+      shell("list", "cat accounts"),
+      cell("each", "every over=list.output", shell("use", "true")),
     ),
     "--input",
     `password=${input}`,

@@ -11,19 +11,23 @@ import type { FlowEdge, LaneNode, StepNode } from "./elements.ts";
 const KIN = { item: "each", items: "each", round: "loop", subagent: "ai", turn: "ai" } as const;
 
 const LETTER_PX = 6;
+const LINE_PX = 16;
 
 const kindOf = (kind: GraphNode["kind"]): Kind => (isKind(kind) ? kind : KIN[kind]);
 
 /** Every step has both handles, since React Flow draws no edge to a node in which it finds none. */
-const Step = memo(function Step({ id, data, width = 0 }: NodeProps<StepNode>) {
+const Step = memo(function Step({ id, data, width = 0, height = 0 }: NodeProps<StepNode>) {
   const { kind, title, detail, status, pill, editable, problem, stale, toggle, open } = data;
   const { icon: Icon, color } = kindLook(kindOf(kind));
+  const isTall = height > 3 * LINE_PX;
   // The icon tells the kind, so a long title may have the line that would only name it.
-  const wraps = !pill && detail === kind && title.length * LETTER_PX > width - 28;
+  const takesDetail = !pill && !isTall && detail === kind && title.length * LETTER_PX > width - 28;
+  // Half a figure is worse than none, so a pill that is short of room keeps to the first.
+  const isCrowded = pill && (title.length + (detail?.length ?? 0)) * LETTER_PX > width - 36;
   const ToggleIcon = open ? ChevronsDownUp : ChevronsUpDown;
   return (
     <div
-      className={classes("flow-step", pill && "pill", problem && "faulty", stale && "stale")}
+      className={classes("flow-step", pill && "pill", isTall && "tall", problem && "faulty", stale && "stale")}
       style={{ "--kind": color } as CSSProperties}
       data-node-id={id}
       data-node-status={status}
@@ -37,8 +41,10 @@ const Step = memo(function Step({ id, data, width = 0 }: NodeProps<StepNode>) {
         ) : (
           <Icon size={12} aria-hidden />
         )}
-        <strong className={wraps ? "wraps" : "truncate"}>{title}</strong>
-        {detail !== title && !wraps && <span className="truncate">{detail}</span>}
+        <strong className={isTall || takesDetail ? "wraps" : "truncate"}>{title}</strong>
+        {detail !== title && !takesDetail && (
+          <span className="truncate">{isCrowded ? detail?.split(" · ")[0] : detail}</span>
+        )}
       </button>
       {toggle && (
         <button type="button" className="nodrag" data-toggle title={toggle} aria-label={toggle} aria-expanded={open}>

@@ -1,6 +1,7 @@
 import "./timeline.css";
 import {
   type Connector,
+  describePauses,
   type GraphNode,
   layoutTimeline,
   lookOf,
@@ -45,7 +46,7 @@ function columnsFor(tracks: Track[]): CSSProperties {
 /** A graph's lanes on a time axis. It fills a flex column. */
 export function TimelineView({ graph, now, picked, onPick, ref }: TimelineViewProps): ReactNode {
   const layout = useMemo(() => layoutTimeline(graph, now), [graph, now]);
-  const { durationMs, tracks, connectors } = layout;
+  const { durationMs, tracks, connectors, pauses } = layout;
   const statuses = useMemo(() => new Set(tracks.flatMap(({ bars }) => bars.map(({ span }) => lookOf(span)))), [tracks]);
   const columns = useMemo(() => columnsFor(tracks), [tracks]);
   const [chosen, setChosen] = useState<Range>();
@@ -61,7 +62,15 @@ export function TimelineView({ graph, now, picked, onPick, ref }: TimelineViewPr
   useImperativeHandle(ref, () => ({ fit: () => setChosen(undefined) }));
 
   const xOf = (ms: number): number => Math.round(((ms - range.start) / (range.end - range.start)) * plotWidth);
-  const ticks = ticksBetween(range.start, range.end, Math.max(2, plotWidth / TICK_PX + 1));
+  const ticks = ticksBetween(range.start, range.end, Math.max(2, plotWidth / TICK_PX + 1), pauses);
+  const bands = pauses.flatMap((pause) => {
+    const [left, right] = [Math.max(0, xOf(pause.start)), Math.min(plotWidth, xOf(pause.end))];
+    return left < right ? (
+      <i key={pause.startedAt} className="timeline-pause" style={{ left, width: right - left }} />
+    ) : (
+      []
+    );
+  });
   const row = (track: Track): ReactNode =>
     plotWidth > 0 && <TrackRow key={track.lane.id} {...{ track, range, plotWidth, picked, onPick }} />;
 
@@ -98,6 +107,7 @@ export function TimelineView({ graph, now, picked, onPick, ref }: TimelineViewPr
         data-own-keys
       >
         <div className="timeline-pinned">
+          <div className="timeline-pauses">{bands}</div>
           <div className="timeline-row">
             <div ref={axis} className="timeline-axis">
               {ticks.map(({ at, label }) => (
@@ -111,6 +121,9 @@ export function TimelineView({ graph, now, picked, onPick, ref }: TimelineViewPr
         </div>
         <div style={trackStyle}>
           <div style={rowsStyle}>
+            <div className="timeline-pauses" style={{ height: (end - first) * ROW_PX }}>
+              {bands}
+            </div>
             <svg className="timeline-lines" width={plotWidth} height={(end - first) * ROW_PX} aria-hidden>
               <path d={hairlines(false)} />
               <path d={hairlines(true)} strokeDasharray="3 3" />
@@ -123,6 +136,7 @@ export function TimelineView({ graph, now, picked, onPick, ref }: TimelineViewPr
         <li className="succeeded critical">Critical path</li>
         {statuses.has("waiting") && <li className="waiting">Waiting for a person</li>}
         {statuses.has("failed") && <li className="failed">Failed attempt</li>}
+        {pauses.length > 0 && <li className="pause">{describePauses(pauses)}</li>}
       </ul>
     </div>
   );

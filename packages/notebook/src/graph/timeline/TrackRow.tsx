@@ -19,13 +19,13 @@ interface BarsProps {
   onPick: (node: GraphNode) => void;
 }
 
-function describe({ node, span, start, end, count }: Cluster): string {
+function describe({ node, span, endedAt, count }: Cluster): string {
   const attempts = node.spans?.filter(({ kind }) => kind === "work") ?? [];
   const parts = [
     count > 1 ? `${node.title} and ${count - 1} more` : node.title,
     attempts.length > 1 && span.kind === "work" && `attempt ${attempts.indexOf(span) + 1}`,
     span.kind === "wait" ? "waiting for a person" : span.status,
-    formatDuration(end - start),
+    formatDuration(endedAt - span.startedAt),
     node.critical && "critical path",
   ];
   return parts.filter(Boolean).join(" · ");

@@ -48,7 +48,7 @@ export function RunDocument({ run }: { run: TrackedRun }): ReactNode {
             {values.map(([name, value]) => (
               <div key={name}>
                 <dt className="muted">{name}</dt>
-                <dd>{value}</dd>
+                <dd>{value || <i className="muted">empty</i>}</dd>
               </div>
             ))}
           </dl>
