@@ -5,6 +5,11 @@ const scratch = Buffer.allocUnsafe(64 * 1024);
 /** Enough to empty the largest pipe. A writer that keeps up with more than this is not waited for. */
 const DRAIN_READS = 32;
 
+const POLL_MS = 15;
+/** After a read this long, the writer was probably held up by a full pipe, and more is about to follow. */
+const BURST_BYTES = 4096;
+const BURST_MS = 2;
+
 /**
  * The reading end of a named pipe. Node's own pipes are sockets, on which `echo >/dev/stderr` fails. We hold a writing
  * end too, so that the pipe never reads as ended and can serve one cell after another.
@@ -18,7 +23,11 @@ export class Fifo {
   #writer: number | undefined;
   #socket: Socket;
 
-  constructor(path: string) {
+  /**
+   * macOS tells a reader of a named pipe about a write only once all of it is in, so one of over 8 KB would wait for
+   * ever, and never tells of the pipe's end. There, the pipe is `polled`.
+   */
+  constructor(path: string, polled = process.platform === "darwin") {
     this.path = path;
     this.#reader = this.#open(constants.O_RDONLY);
     this.#writer = this.#open(constants.O_WRONLY);
@@ -27,6 +36,19 @@ export class Fifo {
     this.#socket = new Socket({ fd: this.#reader, readable: true, writable: false, onread } as SocketConstructorOpts);
     this.#socket.on("error", () => {}).unref();
     this.ended = new Promise((resolve) => this.#socket.once("close", resolve));
+    if (!polled) return;
+    this.#socket.pause();
+    this.#poll(0);
+  }
+
+  #poll(eagerUntil: number): void {
+    if (this.#socket.destroyed) return;
+    const length = this.#read();
+    if (length === 0) return void this.#socket.destroy();
+    if (length > 0) this.#deliver(length);
+    const until = length >= BURST_BYTES ? performance.now() + BURST_MS : eagerUntil;
+    if (performance.now() < until) setImmediate(() => this.#poll(until));
+    else setTimeout(() => this.#poll(0), POLL_MS).unref();
   }
 
   #open(mode: number): number {
