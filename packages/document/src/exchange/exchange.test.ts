@@ -86,15 +86,20 @@ test("a template's open fence does not swallow the task, and 0 tokens is no limi
   expect(text).toContain(":::ai{#a}\n\nAnswer:\n```json\n```\n\nThe task: $task");
 });
 
-test("a fork whose failure the run goes on from is named", () => {
-  const nodes = ["deploy", "undo", "end"].map((id) => ({ id, type: "shell" }));
+test.for([
+  ["undo", "after a failure of deploy, and deploy-failed then fails it", true],
+  ["fix-it", "fix-it looks meant to repair a failure of deploy", false],
+])("a fork's failure fails the run unless its branch is a repair: %s", ([handler, notice, fails]) => {
+  const nodes = ["deploy", handler, "end"].map((id) => ({ id, type: "shell" }));
+  nodes.push({ id: "all", type: "loop", instructions: "a\nb", children: nodes.map(({ id }) => id) });
   const edges = [
-    { from: "deploy", to: "undo", condition: "failure" },
+    { from: "deploy", to: handler, condition: "failure" },
     { from: "deploy", to: "end" },
-    { from: "undo", to: "end" },
+    { from: handler, to: "end" },
   ];
-  const { notices } = importPipeline(JSON.stringify({ name: "x", nodes, edges }), "x.json");
-  expect(notices.join()).toContain("after a failure of deploy, and deploy-failed then fails it");
+  const { notices, text } = importPipeline(JSON.stringify({ name: "x", nodes, edges }), "x.json");
+  expect(notices.join()).toContain(notice);
+  expect(text.includes("#deploy-failed")).toBe(fails);
 });
 
 test("the later node of a template's critique is the reviewer, whichever of the two names the other", () => {

@@ -1,8 +1,9 @@
 import type { Ids } from "../ids.ts";
-import { type FlowGraph, lineOf, type Link, reachable, setOptions, type Step } from "./graph.ts";
+import { type FlowGraph, lineOf, type Link, reachable, setOptions, type Step, wordsOf } from "./graph.ts";
 
 /** Each fork doubles the cases to look at. Past this many, every join keeps its condition. */
 const MOST_FORKS = 10;
+const REPAIRS = /\b(fix|repair|resolve|retry|fall ?back)\b/i;
 
 function firing({ from, on }: Link): string {
   if (on === "always") return `${from.id}.status != 'skipped'`;
@@ -99,10 +100,16 @@ export function resolveBranches(graph: FlowGraph, ids: Ids): void {
 }
 
 /**
- * A failure branch may as well roll back as repair, so the failure still counts once the branch and the join have run.
+ * A failure branch that is not plainly a repair may be a rollback, so a cell reports the failure and fails the run.
  * It is the last cell of its item or of the document, where it holds nothing back.
  */
 function reportFailure(graph: FlowGraph, fork: Step, ids: Ids): void {
+  const handlers = graph.links.flatMap(({ from, to, on }) => (from === fork && on === "failure" ? to : []));
+  if (handlers.every((handler) => REPAIRS.test(wordsOf(handler)))) {
+    const names = handlers.map(({ id }) => id).join(" and ");
+    graph.notices.push(`${names} looks meant to repair a failure of ${fork.id}, so the run can succeed after one.`);
+    return;
+  }
   const parent = lineOf(fork.parent).find(({ draft }) => draft.kind === "each") ?? graph.root;
   const id = ids.for(`${fork.id}-failed`);
   const draft = { kind: "shell", title: "Report the failure", body: `echo "${fork.id} failed" >&2\nexit 1` } as const;

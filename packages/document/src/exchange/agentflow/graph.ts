@@ -39,6 +39,11 @@ const KINDS = {
 } as const;
 const HANDLES_FAILURE = /\b(roll ?back|on (error|failure)|(fix|handle|report|notify)\b.*\b(fail\w*|errors?))\b/i;
 
+/** What a step is called, for guessing what it is meant for. */
+export function wordsOf({ node, id }: Step): string {
+  return `${node?.name ?? ""} ${id.replaceAll(/[-_]/g, " ")}`;
+}
+
 export function lineOf(step: Step | undefined): Step[] {
   return step ? [step, ...lineOf(step.parent)] : [];
 }
@@ -122,8 +127,7 @@ export function readGraph(flow: Flow, ids: Ids): FlowGraph | Unconvertible {
             );
             return [];
           }
-          const guessed =
-            !condition && HANDLES_FAILURE.test(`${to.node?.name ?? ""} ${to.id.replaceAll(/[-_]/g, " ")}`);
+          const guessed = !condition && HANDLES_FAILURE.test(wordsOf(to));
           if (guessed)
             notices.push(
               `${to.id} looks meant for a failure of ${from.id}, so it runs only then. There it ran either way.`,
