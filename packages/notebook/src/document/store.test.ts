@@ -75,7 +75,7 @@ test("a key press replaces one node, and a block keeps its key when it is retitl
 
 test("deleting a cell leaves the other groups of a long document as they are", () => {
   const doc = createDocument("p.md", Array.from({ length: 100 }, (_, n) => ask(`{#n${n}}`, "Go")).join("\n"));
-  const group = createGrouper();
+  const group = createGrouper(40, (node) => node?.key);
   const before = group(doc.getState().blocks);
   doc.applyPatches(deleteBlocks(doc.getState().pipeline, placeOf(doc, "n3").span).patches);
   const after = group(doc.getState().blocks);
