@@ -65,7 +65,15 @@ test("no tool gets past an approval, or out of the project", async () => {
     isError: true,
     problems: [{ code: "missing-input", line: expect.any(Number) }],
   });
-  expect(await call("run_pipeline", { pipeline: "ship.md", inputs: { what: 1 }, approve: ["ok"] })).toMatchObject({
+  for (const unknown of [{ approve: ["ok"] }, { dryRun: true }]) {
+    const args = { pipeline: "ship.md", inputs: { what: 1 }, ...unknown };
+    expect(await client.callTool({ name: "run_pipeline", arguments: args })).toMatchObject({
+      isError: true,
+      content: [{ text: expect.stringContaining(Object.keys(unknown)[0]) }],
+    });
+  }
+  expect(await call("list_runs")).toHaveLength(0);
+  expect(await call("run_pipeline", { pipeline: "ship.md", inputs: { what: 1 } })).toMatchObject({
     status: "waiting",
     waitingFor: [{ cell: "ok" }],
   });

@@ -34,7 +34,10 @@ function answer(value: unknown): CallToolResult {
   return { content: [{ type: "text", text: JSON.stringify(shown) }], isError: isRefusal(value) };
 }
 
-/** None of them answers an approval, gives one in advance, stubs a cell, or changes a variable or a budget. */
+/**
+ * None of them answers an approval, gives one in advance, stubs a cell, or changes a variable or a budget. An unknown
+ * argument is refused, since a `dryRun` that was ignored would start a real run.
+ */
 export function registerTools(server: McpServer, session: Session): void {
   const { store, project } = session;
 
@@ -49,7 +52,7 @@ export function registerTools(server: McpServer, session: Session): void {
     {
       description:
         "Check a pipeline without running it. Gives its problems with positions and fixes, its inputs and its cells.",
-      inputSchema: { pipeline },
+      inputSchema: z.strictObject({ pipeline }),
       annotations: READS,
     },
     async (args) => {
@@ -71,13 +74,13 @@ export function registerTools(server: McpServer, session: Session): void {
     {
       description:
         "Run a pipeline. Its cells may run commands, change files and spend money. At an approval it parks, for a person to answer.",
-      inputSchema: {
+      inputSchema: z.strictObject({
         pipeline,
         inputs: z.record(z.string(), z.union([z.string(), z.number(), z.boolean()])).optional(),
         to: z.string().optional().describe("Stop after this cell"),
         dry_run: z.boolean().optional().describe("Only tell what would run, and its estimate"),
         wait_seconds: waitSeconds,
-      },
+      }),
     },
     async (args, { signal }) => {
       const found = session.pipeline(args.pipeline);
@@ -103,7 +106,7 @@ export function registerTools(server: McpServer, session: Session): void {
     "resume_run",
     {
       description: "Carry on a run that failed or was cut short. Finished cells are kept.",
-      inputSchema: { run, wait_seconds: waitSeconds },
+      inputSchema: z.strictObject({ run, wait_seconds: waitSeconds }),
     },
     async (args, { signal }) => {
       const found = session.run(args.run);
@@ -117,7 +120,7 @@ export function registerTools(server: McpServer, session: Session): void {
 
   server.registerTool(
     "cancel_run",
-    { description: "Cancel a run. Its clean-up cells still run.", inputSchema: { run } },
+    { description: "Cancel a run. Its clean-up cells still run.", inputSchema: z.strictObject({ run }) },
     async (args, { signal }) => {
       const found = session.run(args.run);
       if (isRefusal(found)) return answer(found);
@@ -130,7 +133,7 @@ export function registerTools(server: McpServer, session: Session): void {
     "list_runs",
     {
       description: "List the latest runs, newest first.",
-      inputSchema: { pipeline: pipeline.optional(), limit: z.int().min(1).max(100).default(10) },
+      inputSchema: z.strictObject({ pipeline: pipeline.optional(), limit: z.int().min(1).max(100).default(10) }),
       annotations: READS,
     },
     (args) => {
@@ -147,7 +150,7 @@ export function registerTools(server: McpServer, session: Session): void {
     "get_run",
     {
       description: "The status, cost and output of each cell of a run.",
-      inputSchema: { run, wait_seconds: seconds.default(0).describe("Wait this long for it to end") },
+      inputSchema: z.strictObject({ run, wait_seconds: seconds.default(0).describe("Wait this long for it to end") }),
       annotations: READS,
     },
     async (args, { signal }) => {
@@ -160,7 +163,11 @@ export function registerTools(server: McpServer, session: Session): void {
     "get_log",
     {
       description: `Up to ${LOG_BYTES} bytes of a cell's log: its end, unless an offset is given.`,
-      inputSchema: { run, cell: z.string().describe("The cell's key"), offset: z.int().min(0).optional() },
+      inputSchema: z.strictObject({
+        run,
+        cell: z.string().describe("The cell's key"),
+        offset: z.int().min(0).optional(),
+      }),
       annotations: READS,
     },
     (args) => {
