@@ -36,7 +36,7 @@ test("a renamed pipeline takes its agent along, and a broken one keeps its last"
   project.write(shared("b"), ":::shell\n");
   const { status, json } = await project.lanebook("sync", "--json");
   expect([status, ...json.files.map(({ action }) => action)]).toEqual([1, "remove", "blocked", "create"]);
-  expect(json.files[1].message).toContain("has an error on line 1");
+  expect(json.files[1].message).toMatch(/has an error on line 1: .*[^.]$/);
   expect(readdirSync(project.path(".claude/agents"))).toEqual(["b.md", "c.md"]);
   expect(project.read(agent("b"))).toBe(kept);
 });

@@ -72,7 +72,7 @@ function overview({ run, redact }: Subject, report: RunReport): Part[] {
 }
 
 function swimlanes({ run, redact }: Subject): Part[] {
-  // A drawing names an item by its values alone, but a credential is known by its key.
+  // A drawing names an item by a part of it, which may leave out what marks a credential as one.
   const instances = new Map(run.instances);
   for (const [key, instance] of instances) {
     const item = instance.kind === "item" ? (JSON.stringify(instance.item) ?? "") : "";

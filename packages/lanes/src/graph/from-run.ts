@@ -5,12 +5,12 @@ import {
   formatCount,
   formatDuration,
   instanceDurationMs,
-  oneLine,
 } from "@lanebook/engine";
 import { type InstanceState, type Key, orderedInstances, type RunState } from "@lanebook/engine";
 import { subagentsOnly, turnsOf } from "../agents/turns.ts";
 import { addSubagentUsage, type SubagentUsage } from "../agents/usage.ts";
 import { assemble } from "./assemble.ts";
+import { itemNamer } from "./item-names.ts";
 import { MAIN_LANE, type GraphNode, type Span, type WorkflowGraph } from "./model.ts";
 import { groupBy } from "./order.ts";
 import type { Graft, Step } from "./steps.ts";
@@ -53,9 +53,8 @@ export function stepsOfRun({
     return next === undefined ? key : accepted(next);
   };
 
-  const stepOf = (instance: InstanceState): Step => {
+  const stepOf = (instance: InstanceState, name = instance.title ?? instance.id): Step => {
     const { key, id, kind, within, revision, position } = instance;
-    const name = (kind === "item" && valuesIn(instance.item)) || (instance.title ?? id);
     // What waited for a draft got its accepted version.
     const waitedForLast = revision === undefined && !isReplaced(key);
     const progress = progressOf(instance, now ?? run.updatedAt);
@@ -80,29 +79,22 @@ export function stepsOfRun({
   };
 
   const itemSteps = (each: InstanceState, items: InstanceState[]): Step[] => {
-    if (items.length <= itemLanes) return items.map(stepOf);
+    const nameOf = itemNamer(items);
+    const named = (item: InstanceState): Step => stepOf(item, nameOf(item));
+    if (items.length <= itemLanes) return items.map(named);
     const shown = new Set(
       INTEREST.flatMap((status) => items.filter((item) => item.status === status)).slice(0, itemLanes - 1),
     );
     // The summary comes first, where it stays put while the others come and go.
     const folded = items.filter((item) => !shown.has(item));
-    return [summaryOf(each, folded), ...items.filter((item) => shown.has(item)).map(stepOf)];
+    return [summaryOf(each, folded), ...items.filter((item) => shown.has(item)).map(named)];
   };
 
   const stepsIn = (parent?: InstanceState): Step[] => {
     const inside = children.get(parent?.key) ?? [];
-    return parent?.kind === "each" ? itemSteps(parent, inside) : inside.map(stepOf);
+    return parent?.kind === "each" ? itemSteps(parent, inside) : inside.map((instance) => stepOf(instance));
   };
   return stepsIn;
-}
-
-/** An item that is an object reads by its values, since its keys are those of every other item. */
-function valuesIn(item: unknown): string {
-  if (typeof item !== "object" || item === null) return "";
-  const values = Object.values(item).filter(
-    (value) => typeof value === "number" || (typeof value === "string" && value),
-  );
-  return oneLine(values.join(" · "));
 }
 
 /** What a run adds to a cell's node. */

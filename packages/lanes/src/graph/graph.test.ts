@@ -109,10 +109,24 @@ test("an approval that parked waits until its answer, and the night takes little
   expect(renderWorkflowSVG(graph, "timeline")).toContain("8h 00m with no work");
 });
 
-test("an item that is an object is named by its values", () => {
+test.each([
+  [[{ topic: "Prices", pages: 3, tags: [] }], ["Prices · 3"]],
+  [
+    ["src/ui/a.ts", "src/ui/deep/b.ts"],
+    ["…/a.ts", "…/deep/b.ts"],
+  ],
+  [
+    ["src/ui/", "src/ui/a.ts"],
+    ["…/ui/", "…/ui/a.ts"],
+  ],
+  [
+    ["src/a.ts", "srv/a.ts", 7],
+    ["src/a.ts", "srv/a.ts", "7"],
+  ],
+])("the items %j are named by what sets them apart", (items, names) => {
   const rig = run("shell list\neach all over=list.output\n  shell work");
-  const { state } = rig.finish("list", '[{"topic": "Prices", "pages": 3, "tags": []}]').finishAll();
-  expect(buildWorkflowGraph({ run: state }).lanes.map(({ title }) => title)).toEqual(["main", "Prices · 3"]);
+  const { state } = rig.finish("list", JSON.stringify(items)).finishAll();
+  expect(buildWorkflowGraph({ run: state }).lanes.map(({ title }) => title)).toEqual(["main", ...names]);
 });
 
 test("Mermaid draws no reference beside an edge that says as much", () => {

@@ -6,6 +6,7 @@ import { toast } from "sonner";
 import { api, unwrap } from "../api/index.ts";
 import { useAnswer } from "../api/useAnswer.ts";
 import { copyText } from "../outputs/clipboard.ts";
+import { formatWhen } from "../history/wording.ts";
 import { Button } from "../ui/Button.tsx";
 import { Dialog } from "../ui/Dialog.tsx";
 import { EmptyState } from "../ui/EmptyState.tsx";
@@ -48,7 +49,7 @@ export default function ErrorsPage(): ReactNode {
           <summary>
             <strong className="truncate">{headline(fault)}</strong>
             <span className="muted truncate">
-              {SOURCES[fault.source]} · {new Date(fault.at).toLocaleString()}
+              {SOURCES[fault.source]} · {formatWhen(Date.parse(fault.at))}
               {fault.times > 1 && ` · ${fault.times} times`} · {fault.during}
             </span>
           </summary>
