@@ -34,6 +34,7 @@ export function ProseBlock({ blockKey, text, focus }: ProseBlockProps): ReactNod
   function onClick(event: MouseEvent<HTMLElement>): void {
     const target = event.target as Element;
     const markup = target.closest(".markdown");
+    if (focus?.editing && target === event.currentTarget) return doc.refocus();
     if (focus?.editing || target.closest("button")) return;
     const selection = markup ? readSelection(markup) : undefined;
     const href = target.closest("a")?.getAttribute("href");
@@ -69,7 +70,7 @@ export function ProseBlock({ blockKey, text, focus }: ProseBlockProps): ReactNod
     <div
       className="prose"
       data-prose
-      tabIndex={focus?.editing ? undefined : -1}
+      tabIndex={-1}
       onFocus={onStandInFocus(editFrom)}
       onClick={onClick}
       onMouseOver={offerCell}

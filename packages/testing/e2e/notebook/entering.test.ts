@@ -102,3 +102,17 @@ test("a pasted or dropped image is saved beside the document and shown there", a
   await paste("notes.pdf", "%PDF");
   await page.getByText("notes.pdf is not a PNG").waitFor();
 });
+
+test.each(["a click", "a script's selection"])("%s far down a long text leaves the page where it is", async (way) => {
+  const lines = Array.from({ length: 80 }, (_, n) => `Line ${n}.`).join("\n\n");
+  const { page, becomes } = await open(text("One", "ls", lines));
+  const line = page.locator("p", { hasText: "Line 70." });
+  await line.evaluate((element) => element.scrollIntoView({ block: "center" }));
+  await page.evaluate(() => document.fonts.ready);
+  const before = await line.boundingBox();
+  if (way === "a click") await line.click();
+  else await line.evaluate((element) => getSelection()!.collapse(element, 1));
+  await keys(page, "!");
+  await becomes(text("One", "ls", lines.replace("70.", "70.!")));
+  expect(await line.boundingBox()).toEqual(before);
+});
