@@ -5,8 +5,9 @@ import { PAUSE_MS } from "./keystrokes.ts";
 import type { BlockKey } from "./outline.ts";
 import type { OpenDocument } from "./store.ts";
 
-/** Where an edit takes longer than this to write, typing reaches the document at a pause instead of at each key. */
-const BUDGET_MS = 4;
+/** By what an edit costs to write, typing reaches the document before its key is painted, just after, or at a pause. */
+const BEFORE_PAINT_MS = 0.5;
+const AFTER_PAINT_MS = 4;
 const LONGEST_HOLD_MS = 2000;
 const LONGEST_COMPOSITION_MS = 60_000;
 
@@ -79,7 +80,7 @@ export class Pacer {
   /** `composing`: an input method is in the middle of a word, which a write would break off. */
   typed(typing: Typing, { composing = false } = {}): void {
     if (!this.ahead) commitTyping();
-    if (!composing && this.#costMs() < BUDGET_MS) {
+    if (!composing && this.#costMs() < BEFORE_PAINT_MS) {
       release();
       return typing.write();
     }
@@ -87,8 +88,10 @@ export class Pacer {
     const since = useHeldTyping.getState().held?.since ?? now;
     clearTimeout(timer);
     timer = setTimeout(commitTyping, composing ? LONGEST_COMPOSITION_MS : PAUSE_MS);
-    if (!composing && now - since > LONGEST_HOLD_MS) afterPaint(commitTyping);
-    useHeldTyping.setState({ held: { doc: this.#doc, pacer: this, typing, since } });
+    const held = { doc: this.#doc, pacer: this, typing, since };
+    useHeldTyping.setState({ held });
+    const isDue = this.#costMs() < AFTER_PAINT_MS || now - since > LONGEST_HOLD_MS;
+    if (isDue && !composing) afterPaint(() => useHeldTyping.getState().held === held && commitTyping());
   }
 
   /** The editor has written what it held, or has given it up. */
