@@ -1,3 +1,5 @@
+import { insertKind, startEditing } from "../cells/insertion.ts";
+import { spotBelow } from "../cells/selection.ts";
 import type { Command } from "../commands/registry.ts";
 import type { OpenDocument } from "../document/store.ts";
 import { clearQueue, resumeRun, runSelection, stopBackground, stopRun } from "./actions.ts";
@@ -27,6 +29,17 @@ export function runCommands(doc: OpenDocument): Command[] {
       ...onCell((id) => {
         runCell(doc, id);
         doc.advance();
+      }),
+    },
+    {
+      id: "run.cell-and-insert",
+      title: "Run cell and insert one below",
+      keys: ["Alt+Enter"],
+      scope: "anywhere",
+      ...onCell((id) => {
+        runCell(doc, id);
+        insertKind(doc, spotBelow(doc), "shell");
+        startEditing(doc);
       }),
     },
     { id: "run.to", title: "Run up to here", ...onCell((to) => runSelection(doc, { to })) },

@@ -289,3 +289,12 @@ test("output far below the fold is all there, and Shift+Enter goes on past the l
   await keys(page, "{Shift+Enter}added");
   await fileBecomes(project, "p.md", `${source}\nadded\n`);
 });
+
+test("Alt+Enter runs a cell and starts the next", async () => {
+  const project = createProject({ "p.md": pipeline(shell("a", "echo first")) });
+  const { page, cell, shows } = await openNotebook(project, "p.md");
+  await cell("a").getByRole("textbox").click();
+  await keys(page, "{Alt+Enter}echo second{Control+Enter}");
+  await shows("a", "first");
+  await shows("shell", "second");
+});
