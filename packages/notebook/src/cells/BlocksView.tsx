@@ -4,6 +4,7 @@ import { KINDS } from "@lanebook/document";
 import { Ellipsis, Settings2, Type } from "lucide-react";
 import { type MouseEvent, type ReactNode, useEffect, useRef } from "react";
 import { createPortal } from "react-dom";
+import { toast } from "sonner";
 import { openOverlay } from "../app/overlay.ts";
 
 import { useDocument, useDocumentState } from "../document/context.ts";
@@ -25,6 +26,13 @@ export function BlocksView(): ReactNode {
   const [drop, dragHandlers] = useBlockDrag(doc);
   const scroller = useRef<HTMLDivElement>(null);
   useEffect(() => listenToClipboard(doc), [doc]);
+  const lostFocus = useDocumentState(({ focus, byKey }) => focus !== undefined && !byKey.has(focus.key));
+  useEffect(() => {
+    if (!lostFocus) return;
+    toast.warning("What you were editing has been removed or moved on disk", {
+      description: "Click where you want to go on, or press Esc.",
+    });
+  }, [lostFocus]);
   useEffect(() => {
     if (document.activeElement?.matches("body, .sidebar a")) scroller.current?.focus({ preventScroll: true });
   }, [doc]);

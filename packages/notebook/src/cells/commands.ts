@@ -71,7 +71,8 @@ function selectCommands(doc: OpenDocument): Command[] {
   }
   function leave(): void {
     const { focus, selected } = doc.getState();
-    if (focus && (selected.length > 1 || focus.stay || focus.editing)) doc.selectBlock(focus.key);
+    if (!doc.focusedPlace()) doc.blur();
+    else if (focus && (selected.length > 1 || focus.stay || focus.editing)) doc.selectBlock(focus.key);
   }
   return [
     select("select.next", "Next block", () => step(1), { keys: ["J", "ArrowDown"] }),

@@ -4,7 +4,9 @@ import { bracketMatching, syntaxHighlighting } from "@codemirror/language";
 import { setDiagnostics } from "@codemirror/lint";
 import { Annotation, EditorState, type Extension, StateEffect, StateField } from "@codemirror/state";
 import { Decoration, type DecorationSet, EditorView, keymap, tooltips, type ViewUpdate } from "@codemirror/view";
-import { narrowPatch, toLf } from "@lanebook/document";
+import { toLf } from "@lanebook/document";
+import { patchesBetween } from "../document/difference.ts";
+import { toChanges } from "../document/history.ts";
 import type { Annotations } from "./annotations.ts";
 import { highlighter } from "./languages.ts";
 
@@ -46,12 +48,9 @@ export function editorBasics(
 
 export function showText(view: EditorView, text: string): void {
   const shown = view.state.doc.toString();
-  const changes = narrowPatch(shown, { start: 0, end: shown.length }, text).map(({ start, end, text: insert }) => ({
-    from: start,
-    to: end,
-    insert,
-  }));
-  if (changes.length > 0) view.dispatch({ changes, annotations: fromDocument.of(true) });
+  if (shown === text) return;
+  // Line by line, so that a caret between two changes stays where it is.
+  view.dispatch({ changes: toChanges(patchesBetween(shown, text), shown.length), annotations: fromDocument.of(true) });
 }
 
 /** `shift` is where the annotated text starts in the editor. */

@@ -37,7 +37,10 @@ export interface DocumentState extends Outline {
   path: string;
   source: string;
   pipeline: Pipeline;
+  /** The last change to the source was made elsewhere. */
+  changedOutside?: boolean;
   view: "blocks" | "source";
+  /** It outlives a block that is taken away from under the caret, so that typing does not turn into commands. */
   focus?: Focus;
   /** Siblings, in document order. Holds the focused block unless that is being edited. */
   selected: BlockKey[];
@@ -117,7 +120,7 @@ export class OpenDocument {
     if (text === source) return;
     const patches = patchesBetween(source, text);
     this.#history.rebase(source, patches);
-    this.#apply(patches);
+    this.#apply(patches, true);
   }
 
   /** What the kernel found wrong with the files that the present source names. They show as its own problems do. */
@@ -250,7 +253,7 @@ export class OpenDocument {
     else this.focusBlock(node.key, "end");
   }
 
-  #apply(patches: Patch[]): void {
+  #apply(patches: Patch[], changedOutside = false): void {
     if (patches.length === 0) return;
     const started = performance.now();
     const before = this.getState();
@@ -260,10 +263,11 @@ export class OpenDocument {
     this.#findings = followEdit(this.#findings, patches, length);
     const outline = buildOutline(pipeline, { outline: before, patches, length }, this.#findings);
     const lives = (key: BlockKey): boolean => outline.byKey.has(key);
-    const focus = before.focus && lives(before.focus.key) ? before.focus : undefined;
+    const focus =
+      before.focus && (lives(before.focus.key) || (changedOutside && before.focus.editing)) ? before.focus : undefined;
     const selected = before.selected.every(lives) ? before.selected : before.selected.filter(lives);
     this.editMs = performance.now() - started;
-    this.#set({ source, pipeline, ...outline, focus, selected });
+    this.#set({ source, pipeline, changedOutside, ...outline, focus, selected });
   }
 
   #travel(direction: Direction): void {

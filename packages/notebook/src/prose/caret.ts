@@ -1,4 +1,6 @@
 // Static prose and its editor draw the same characters, so a count of them carries a caret from one to the other.
+import { patchesBetween } from "../document/difference.ts";
+import { toChanges } from "../document/history.ts";
 
 export interface TextSelection {
   anchor: number;
@@ -34,6 +36,13 @@ function* runsIn(parent: Node): Generator<Run> {
 }
 
 export const visibleText = (root: Element): string => Array.from(runsIn(root), (run) => run.text).join("");
+
+/** Gives the function that takes an offset in one visible text to the same place in the next. */
+export function followWords(before: string, after: string): (offset: number) => number {
+  const wordPerLine = (text: string): string => text.replace(/[ \u2029]/g, "\n");
+  const changes = toChanges(patchesBetween(wordPerLine(before), wordPerLine(after)), before.length);
+  return (offset) => changes.mapPos(Math.min(offset, before.length));
+}
 
 function offsetOf(root: Element, node: Node, offset: number): number {
   const caret = document.createRange();

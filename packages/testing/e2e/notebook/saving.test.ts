@@ -215,3 +215,48 @@ test.each([
   await (await context.newPage()).goto(url);
   await fileBecomes(project, "a.md", typed);
 });
+
+test("changes on disk above and below the caret leave typing where it was, with its last space or new line", async () => {
+  const text = (version, prose, code) =>
+    `Top v${version}\n\n${prose}\n\nEnd v${version}\n\n${CELL.replace("echo hi", `# ${version}\n${code}\n# ${version}`)}`;
+  const { project, page, button } = await open({ "a.md": text(1, "One", "ls") });
+  async function pull(version, prose, code) {
+    await keys(page, "{Control+s}");
+    await saveState(page, "saved");
+    project.write("a.md", text(version, prose, code));
+    await page.getByText(`End v${version}`).waitFor();
+  }
+  await clickAt(page, "One|");
+  await keys(page, " two ");
+  await pull(22, "One two", "ls");
+  await keys(page, "three{Enter}");
+  await pull(333, "One two three", "ls");
+  await keys(page, "Four");
+  const prose = "One two three\n\nFour";
+  await fileBecomes(project, "a.md", text(333, prose, "ls"));
+
+  await page.locator(".cell-body").click();
+  await keys(page, "{Control+End}{ArrowUp}{End}");
+  await pull(4, prose, "ls");
+  await keys(page, " -l");
+  await fileBecomes(project, "a.md", text(4, prose, "ls -l"));
+
+  await button("Source").click();
+  await page.getByText("Four").click();
+  await pull(55, prose, "ls -l");
+  await keys(page, "!");
+  await fileBecomes(project, "a.md", text(55, `${prose}!`, "ls -l"));
+});
+
+test("typing does not turn into commands when its cell is removed on disk", async () => {
+  const other = CELL.replace("#a", "#b");
+  const { project, page, cell } = await open({ "a.md": `${CELL}\n${other}` });
+  await cell("a").locator(".cell-body").click();
+  await page.locator(".cm-focused").waitFor();
+  project.write("a.md", other);
+  await page.getByText("has been removed or moved on disk").waitFor();
+  await keys(page, "a jdd{Enter}b{Control+s}");
+  expect(await page.locator("[data-cell-id]").count()).toBe(1);
+  await keys(page, "{Escape}j");
+  await cell("b").and(page.locator(":focus")).waitFor();
+});

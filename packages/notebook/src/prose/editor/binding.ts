@@ -1,4 +1,4 @@
-import { lineEnding, narrowPatch, type Patch, replaceLines, trimBlankLines } from "@lanebook/document";
+import { lineEnding, type Patch, replaceLines, trimBlankLines } from "@lanebook/document";
 import {
   $createParagraphNode,
   $createRangeSelectionFromDom,
@@ -10,11 +10,12 @@ import {
 import type { RootContent } from "mdast";
 import { toast } from "sonner";
 import type { OpenDocument } from "../../document/store.ts";
-import { pointAt, readSelection, type TextSelection, visibleText } from "../caret.ts";
+import { followWords, pointAt, readSelection, type TextSelection, visibleText } from "../caret.ts";
 import { definitionsOf } from "../definitions.ts";
 import { parseChunks } from "../markdown/parse.ts";
 import { commitTyping, Pacer } from "../../document/pacing.ts";
 import { rewrite, type Rewritten } from "../writing/rewrite.ts";
+import { $blankBefore, $typeBlank } from "./blanks.ts";
 import { $export, $importBlock, type Surroundings } from "./convert.ts";
 import { keepsCells } from "./guard.ts";
 import { visibleOffset } from "./offsets.ts";
@@ -54,9 +55,9 @@ export class Binding {
 
   /** Returns the function that ends it. */
   connect(): () => void {
-    const stopReading = this.doc.subscribe(() => {
+    const stopReading = this.doc.subscribe(({ changedOutside }) => {
       const text = this.doc.place(this.key)?.node.text;
-      if (!this.#writing && text !== undefined && text !== this.#text) this.reload();
+      if (!this.#writing && text !== undefined && text !== this.#text) this.reload(changedOutside);
     });
     const stopWriting = this.editor.registerUpdateListener(({ dirtyElements, tags }) => {
       for (const key of dirtyElements.keys()) this.#exported.delete(key);
@@ -106,19 +107,17 @@ export class Binding {
     this.select({ anchor: at, focus: at });
   }
 
-  /** Shows the document's text afresh, with the caret among the same words. */
-  reload(): void {
+  /** Shows the document's text afresh, with the caret among the same words. `midTyping` keeps what leads up to it. */
+  reload(midTyping = false): void {
     const selection = this.#root.contains(document.activeElement) && readSelection(this.#root);
-    const before = visibleText(this.#root);
+    const shown = visibleText(this.#root);
+    const blank = selection && midTyping ? this.editor.read(() => $blankBefore(shown.slice(0, selection.focus))) : "";
     this.surroundings = this.#load();
     if (!selection) return;
-    const [change] = narrowPatch(before, { start: 0, end: before.length }, visibleText(this.#root));
-    const moved = (at: number) => {
-      if (!change || at <= change.start) return at;
-      const end = change.start + change.text.length;
-      return at < change.end ? Math.min(at, end) : at + end - change.end;
-    };
-    this.select({ anchor: moved(selection.anchor), focus: moved(selection.focus) });
+    const before = shown.slice(0, selection.focus - blank.length) + shown.slice(selection.focus);
+    const moved = followWords(before, visibleText(this.#root));
+    this.select({ anchor: moved(selection.anchor - blank.length), focus: moved(selection.focus - blank.length) });
+    if (blank) this.editor.update(() => $typeBlank(blank), { discrete: true, tag: UNWRITTEN });
   }
 
   /** The text that `blocks` would be saved as. */
