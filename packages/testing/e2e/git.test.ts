@@ -162,6 +162,41 @@ test("a run does not carry on to its commit on a branch that the person has swit
   expect(JSON.parse((await project.report("approve", "last", "ok")).cells.commit.output).branch).toBe("main");
 });
 
+test("nor after a crash, on the branch that a script had switched to", async () => {
+  const project = createProject({ keep: "" }, { git: true });
+  const gate = project.gate("work");
+  const commit = cell("git", "commit action=commit", "Add x");
+  project.write("pipeline.md", pipeline(shell("own", "git switch -c mine"), shell("work", gate.script), commit));
+  const running = project.start(["run", "pipeline.md"]);
+  await gate.reached();
+  running.kill("SIGKILL");
+  await running.done;
+  project.git("switch", "main");
+  expect((await project.lanebook("resume", "last")).stderr).toContain(
+    "left the project on mine, and it is now on main",
+  );
+});
+
+test("nor when the switch is made while a live run waits for its answer", async () => {
+  const source = pipeline(
+    cell("git", "branch action=branch name=feature"),
+    cell("approval", "ok", "Go?"),
+    shell("edit", "echo x > x.txt"),
+    cell("git", "commit action=commit", "Add x"),
+  );
+  const project = createProject({ "pipeline.md": source }, { git: true });
+  const terminal = project.terminal(["run", "pipeline.md"]);
+  await terminal.waitFor("Go?");
+  project.git("switch", "main");
+  await project.lanebook("approve", "last", "ok");
+  expect((await terminal.done).status).toBe(1);
+  expect((await project.report("show", "last")).cells.commit.reason).toContain("switched from feature to main");
+  expect(project.git("log", "--all", "--format=%s")).not.toContain("Add x");
+
+  project.git("switch", "feature");
+  expect(JSON.parse((await project.report("resume", "last")).cells.commit.output).branch).toBe("feature");
+});
+
 test("what an earlier cell left uncommitted is named once, since no worktree has it", async () => {
   const each = cell("each", "all over=list.lines worktree", shell("work", "true"));
   const project = createProject({ keep: "" }, { git: true });

@@ -88,8 +88,10 @@ export type EventBody =
   | { type: "cell-borrowed"; key: Key; reason: Reason; result: Result }
   | { type: "notice"; key?: Key; message: string }
   | { type: "run-stopping"; reason: Reason }
-  /** With `waiting`, the run is parked. `branch` is where it left the project, for the git cells that are still to run. */
-  | { type: "run-ended"; status: Exclude<RunStatus, "running">; reason?: Reason; branch?: string };
+  /** The branch that the project started on, or that a cell has switched it to. Only runs with git cells note it. */
+  | { type: "branch-noted"; branch: string }
+  /** With `waiting`, the run is parked. */
+  | { type: "run-ended"; status: Exclude<RunStatus, "running">; reason?: Reason };
 
 /** `seq` counts from 1 in each run. `at` is milliseconds since the epoch. */
 export type RunEvent = EventBody & { seq: number; at: number };

@@ -55,6 +55,9 @@ function apply(run: RunState, event: RunEvent): void {
     case "source-read":
       run.sources[event.path] = event.source;
       return;
+    case "branch-noted":
+      run.branch = event.branch;
+      return;
     case "results-discarded":
       for (const [key, discarded] of Object.entries(event.reasons)) {
         update(run, key, { result: undefined, handles: undefined, discarded });
@@ -257,8 +260,8 @@ function answer(run: RunState, event: EventOf<"question-answered">): void {
   update(run, event.key, { questions, status: stillWaiting ? "waiting" : "running" });
 }
 
-function endRun(run: RunState, { status, reason, branch, at }: EventOf<"run-ended">): void {
-  Object.assign(run, { status, reason, branch, stopping: undefined });
+function endRun(run: RunState, { status, reason, at }: EventOf<"run-ended">): void {
+  Object.assign(run, { status, reason, stopping: undefined });
   const sitting = run.sittings.at(-1);
   if (sitting) sitting.endedAt = at;
   for (const instance of run.instances.values()) {

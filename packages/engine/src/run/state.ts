@@ -55,7 +55,7 @@ export interface RunState extends RunHeader {
   reason?: Reason;
   /** Cancelled or over budget, and not yet ended. */
   stopping?: boolean;
-  /** The project's branch when the run last stopped. */
+  /** Where its cells have left the project, which is where its git cells may act. */
   branch?: string;
   sources: Record<string, string>;
   settings: RunSettings;

@@ -20,8 +20,6 @@ export interface World {
   /** The text of the file that an AI cell's option names, if it has one. */
   readDefinition(option: "agent" | "schema", name: string): string | undefined;
   loadPipeline(from: string, src: string): PipelineFile | Reason;
-  /** The project's branch, if a later sitting has to find it there. */
-  branch?(): string | undefined;
 }
 
 /** Given while the run was parked. It counts only if the question is still about the same things. */
@@ -103,5 +101,5 @@ export interface Step {
   events: EventBody[];
   commands: Command[];
   /** Nothing is left to do. With `waiting`, a signal may still wake the run. */
-  end?: { status: Exclude<RunStatus, "running" | "interrupted">; reason?: Reason; branch?: string };
+  end?: { status: Exclude<RunStatus, "running" | "interrupted">; reason?: Reason };
 }

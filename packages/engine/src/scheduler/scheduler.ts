@@ -88,8 +88,6 @@ export class Scheduler {
       launch(schedule, next);
     }
     const step = { events: schedule.events, commands: schedule.commands, end: this.#end() };
-    if (step.end && step.end.status !== "succeeded" && !schedule.setup.rehearsal)
-      step.end.branch = schedule.world.branch?.();
     schedule.events = [];
     schedule.commands = [];
     return step;

@@ -5,7 +5,7 @@ import { refusal } from "../project/refusal.ts";
 import type { Problem, Refusal } from "../runs/requests.ts";
 
 /** The project was switched from the branch that a run left it on, and nobody has said that the run should follow. */
-export interface Switch {
+interface Switch {
   left: string;
   now: string;
 }

@@ -31,6 +31,7 @@ import { createSecrets, type RunSecrets } from "../secrets/secrets.ts";
 import type { Store } from "../store/store.ts";
 import { memoriesOf } from "./memories.ts";
 import { readRun } from "./read.ts";
+import { BranchWatch } from "./branch-watch.ts";
 import type { Problem, Refusal } from "./requests.ts";
 import { type PipelineFiles, worldOf } from "./world.ts";
 
@@ -57,6 +58,7 @@ export interface Checked {
   warnings: Problem[];
   plan(): Plan;
   before?: RunState;
+  branches: BranchWatch;
   /** Stored before the scheduler's first. */
   opening: EventBody[];
   cancelled?: boolean;
@@ -122,7 +124,6 @@ export async function checkSitting(store: Store, request: Request): Promise<Omit
     problems.push(...(await checkWorkingTree(header.project, reached, settings, plan)));
   const switched = before && findSwitch(before, request.branch);
   if (switched && "problems" in switched) return switched;
-  files.switched = switched;
   if (switched && !cancelled)
     problems.push(...checkSwitch(header.id, switched, plan(), (cell) => files.cellAt(file, cell)));
   if (before) problems.push(...keptDespiteInputs(before.settings.inputs, inputs, plan));
@@ -132,9 +133,10 @@ export async function checkSitting(store: Store, request: Request): Promise<Omit
     const kind = before ? "resume" : only || from !== undefined || stale ? "partial" : "whole";
     problems.push(...(await checkRemote(remote, { project: header.project, reached, kind })));
   }
+  const branches = new BranchWatch(files, before?.branch, request.branch);
   return hasErrors(problems)
     ? { problems }
-    : { header, files, setup, secrets, requiredSecrets, warnings: problems, plan, before, cancelled };
+    : { header, files, setup, secrets, requiredSecrets, warnings: problems, plan, before, branches, cancelled };
 }
 
 function inTermsOf(origin: RunSettings["origin"], diagnostic: Diagnostic): Diagnostic {

@@ -45,7 +45,7 @@ export class Sitting {
   #finish: (end: NonNullable<Step["end"]> | Error) => void = () => {};
 
   constructor(store: Store, checked: Checked, host: RunHost) {
-    const { header, files, setup, secrets, before, opening, cancelled } = checked;
+    const { header, files, setup, secrets, before, opening, branches, cancelled } = checked;
     this.#store = store;
     this.#checked = checked;
     this.#host = host;
@@ -67,7 +67,7 @@ export class Sitting {
     files.onRead = (path, source) => this.#unstored.push({ type: "source-read", path, source });
 
     // The host hears nothing until `start` has returned, so that it has the run in hand by then.
-    const opened = this.#append(opening);
+    const opened = this.#append([...opening, ...branches.news()]);
     const inbox = setInterval(() => this.#guarded(() => this.#readInbox()), INBOX_POLL_MS);
     if (cancelled) this.#runner.stopStrays().catch((error: Error) => this.#end(error));
     this.#busy = true;
@@ -197,8 +197,12 @@ export class Sitting {
       case "run": {
         const { task } = command;
         const abort = new AbortController();
-        const ended = runAttempt(this.#place(), task, abort).then(
+        const { branches } = this.#checked;
+        const refused = branches.beforeWork(this.state.id, task, this.#attempts.size === 0);
+        const ended = (refused ? Promise.resolve(refused) : runAttempt(this.#place(), task, abort)).then(
           (finished) => {
+            branches.afterWork(task, finished);
+            this.#unstored.push(...branches.news());
             this.#attempts.delete(task.stamp);
             this.#signal({ type: "finished", stamp: task.stamp, finished });
             this.#runner.settled(task);

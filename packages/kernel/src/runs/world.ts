@@ -4,10 +4,8 @@ import { dirname, relative, resolve } from "node:path";
 import { type Cell, type createParser, parsePipeline, positionAt } from "@lanebook/document";
 import type { InstanceInfo, PipelineFile, Reason, World } from "@lanebook/engine";
 import type { FoundAgent, findAgent } from "../agents/find.ts";
-import type { Switch } from "../checks/branch.ts";
 import { OutputError } from "../logs/files.ts";
 import { outputFile, readLogText, readOutput, storeOutput } from "../logs/outputs.ts";
-import { currentBranch } from "../project/branch.ts";
 import { findPipeline } from "../project/find.ts";
 import { readDocument } from "../project/read.ts";
 import type { Problem, Refusal } from "./requests.ts";
@@ -23,7 +21,7 @@ export class PipelineFiles {
   readonly #agents = new Map<string, FoundAgent>();
   /** Handed in once a cell is seen to name an agent, since other runs need not load it. */
   findAgent?: typeof findAgent;
-  switched?: Switch;
+  hasGitCells = false;
   /** Finds what is wrong with a sub-pipeline as it is about to start, beyond its own text. */
   checkCalled?: (file: PipelineFile) => Problem[];
   /** Called for each file that is read from disk. */
@@ -51,13 +49,8 @@ export class PipelineFiles {
       pipeline: this.parser && this.#files.size === 0 ? this.parser.parse(source) : parsePipeline(source),
     };
     this.#files.set(path, file);
+    this.hasGitCells ||= [...file.pipeline.byId.values()].some(({ kind }) => kind === "git");
     return file;
-  }
-
-  hasGitCells(): boolean {
-    return [...this.#files.values()].some(({ pipeline }) =>
-      [...pipeline.byId.values()].some(({ kind }) => kind === "git"),
-    );
   }
 
   agent(name: string): FoundAgent {
@@ -122,11 +115,6 @@ export function worldOf(home: string, files: PipelineFiles): World {
         // The cell says why when it runs.
         return undefined;
       }
-    },
-    branch() {
-      const now = files.hasGitCells() ? currentBranch(files.project) : undefined;
-      // A cancel or a rejection from another branch does not move the run there.
-      return now === files.switched?.now ? files.switched?.left : now;
     },
     loadPipeline(from, src) {
       const file = files.called(from, src);
