@@ -11,7 +11,7 @@ import {
 import { inert, inertLine } from "../output/inert.ts";
 import { commandLine } from "../output/paths.ts";
 import { STATUS_LOOKS, type Style } from "../output/style.ts";
-import { costPhrase } from "../watching/remarks.ts";
+import { costPhrase, isLeftOut } from "../watching/remarks.ts";
 import { withReason } from "../watching/view.ts";
 
 const MOST_LISTED = 10;
@@ -27,7 +27,8 @@ export function verdict(run: RunState, style: Style): string {
   const atFault = new Set(run.status === "succeeded" ? [] : faults(run));
   for (const instance of run.instances.values()) {
     if (!instance.listed || instance.replacedBy || !(isWork(instance) || atFault.has(instance))) continue;
-    const fate = instance.status === "failed" && !atFault.has(instance) ? "allowed to fail" : instance.status;
+    const excused = instance.status === "failed" && !atFault.has(instance);
+    const fate = isLeftOut(instance) ? "left out" : excused ? "allowed to fail" : instance.status;
     counts.set(fate, (counts.get(fate) ?? 0) + 1);
   }
   const tally = [...counts].map(([status, count]) => `${count} ${status}`).join(", ");

@@ -17,6 +17,8 @@ export function costPhrase(spender: { costUsd: number; costIncomplete?: boolean 
   return costIfAny(spender).replace(/^unknown$/, "cost unknown");
 }
 
+export const isLeftOut = ({ reason }: InstanceState): boolean => reason?.code === "not-selected";
+
 /** What sets a result apart from plain work done now. */
 export function marksOf(instance: InstanceState): string[] {
   const result = shownResult(instance);
@@ -57,7 +59,8 @@ function projection(instance: InstanceState): string | undefined {
 /** What is worth a line about an event, once it has been folded into `run`. */
 export function remarkOn(event: RunEvent, run: RunState): Remark | undefined {
   const instance = "key" in event && event.key !== undefined ? run.instances.get(event.key) : undefined;
-  if (!instance) return undefined;
+  // A line for each would bury the output of a partial run. A stale value that it uses has had its warning.
+  if (!instance || isLeftOut(instance)) return undefined;
   const remark = (tone: Remark["tone"], headline: string, reason?: string): Remark => ({
     instance,
     tone,

@@ -64,6 +64,14 @@ test("--to, --only, --from and --stale run their part, on earlier results", asyn
   expect(project.read("ran").replaceAll("\n", "")).toBe(["ab", "c", "bc", "ab", "c", "bc"].join(""));
 });
 
+test("a partial run counts the cells that it leaves out, and gives them no lines", async () => {
+  const project = createProject({ "p.md": CHAIN });
+  await project.lanebook("run", "p.md");
+  const { stdout } = await project.lanebook("run", "p.md", "--only", "b");
+  expect(stdout).toContain("2 left out, 1 succeeded");
+  expect(stdout).not.toMatch(/^[ac]: /m);
+});
+
 test("--dry-run shows the order, and runs and stores nothing", async () => {
   const project = createProject({ "p.md": pipeline(CHAIN, shell("undo on=failure", "true")) });
   const { status, stdout } = await project.lanebook("run", "p.md", "--dry-run");
