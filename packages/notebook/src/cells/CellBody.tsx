@@ -1,5 +1,5 @@
 import { bodyOf, type Cell, KINDS, type Pipeline, slice } from "@lanebook/document";
-import { type ReactNode, useState } from "react";
+import { type ReactNode, useRef, useState } from "react";
 import { annotationsInBody } from "../code/annotations.ts";
 import { codeEditing } from "../code/load.ts";
 import { StaticCode } from "../code/StaticCode.tsx";
@@ -9,6 +9,7 @@ import type { Focus } from "../document/store.ts";
 import { classes } from "../ui/classes.ts";
 import { EarlyKeys } from "../ui/EarlyKeys.tsx";
 import { onStandInFocus, STAND_IN } from "../ui/stand-in.ts";
+import { SteadyHeight } from "../ui/SteadyHeight.tsx";
 import { BODY_PLACEHOLDERS } from "./kinds.ts";
 
 export function hasBody({ kind, syntax, options }: Cell): boolean {
@@ -45,6 +46,7 @@ function markedIn(element: Element): { anchor: number; head: number } | undefine
 /** Static markup, until it has the focus and an editor takes its place. */
 export function CellBody({ node, cell, focus }: CellBodyProps): ReactNode {
   const doc = useDocument();
+  const frame = useRef<HTMLDivElement>(null);
   const editing = codeEditing.use();
   const [anchor, setAnchor] = useState<{ focus?: Focus; offset?: number }>({});
   const { pipeline } = doc.getState();
@@ -63,31 +65,33 @@ export function CellBody({ node, cell, focus }: CellBodyProps): ReactNode {
   }
 
   return (
-    <div className={classes("cell-body", language && "code")}>
+    <div ref={frame} className={classes("cell-body", language && "code")}>
       {focus && !editing && <EarlyKeys occasion={focus} />}
-      {focus && editing ? (
-        <editing.CellEditor
-          blockKey={node.key}
-          label={label}
-          text={text}
-          language={language}
-          placeholder={placeholder}
-          annotations={annotations}
-          focus={focus}
-          anchor={anchor.focus === focus ? anchor.offset : undefined}
-        />
-      ) : (
-        <pre
-          {...STAND_IN}
-          className="static-code"
-          aria-label={label}
-          data-placeholder={placeholder}
-          onClick={({ currentTarget }) => edit(currentTarget)}
-          onFocus={onStandInFocus(edit)}
-        >
-          <StaticCode text={text} tokens={editing?.tokensOf(text, language)} annotations={annotations} />
-        </pre>
-      )}
+      <SteadyHeight frame={frame} showing={Boolean(focus && editing)}>
+        {focus && editing ? (
+          <editing.CellEditor
+            blockKey={node.key}
+            label={label}
+            text={text}
+            language={language}
+            placeholder={placeholder}
+            annotations={annotations}
+            focus={focus}
+            anchor={anchor.focus === focus ? anchor.offset : undefined}
+          />
+        ) : (
+          <pre
+            {...STAND_IN}
+            className="static-code"
+            aria-label={label}
+            data-placeholder={placeholder}
+            onClick={({ currentTarget }) => edit(currentTarget)}
+            onFocus={onStandInFocus(edit)}
+          >
+            <StaticCode text={text} tokens={editing?.tokensOf(text, language)} annotations={annotations} />
+          </pre>
+        )}
+      </SteadyHeight>
     </div>
   );
 }

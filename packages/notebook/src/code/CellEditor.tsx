@@ -1,4 +1,5 @@
 import { currentCompletions } from "@codemirror/autocomplete";
+import { indentUnit } from "@codemirror/language";
 import { Prec } from "@codemirror/state";
 import { EditorView, type KeyBinding, keymap, placeholder as placeholderText, type ViewUpdate } from "@codemirror/view";
 import { setBody, trimBlankLines, trimLines } from "@lanebook/document";
@@ -94,6 +95,8 @@ export function CellEditor({
           ),
           languageNamed(language) ?? EditorView.contentAttributes.of({ spellcheck: String(!language) }),
           placeholderText(placeholder),
+          // A new line is indented as the others are. In a `<<-` heredoc or in Python, spaces cannot stand for a tab.
+          indentUnit.of(/^(?:\t| {2,4})(?=\s*\S)/m.exec(text)?.[0] ?? "  "),
         ],
       }),
   );

@@ -1,6 +1,6 @@
 import "./prose.css";
 import { SquareTerminal } from "lucide-react";
-import { type MouseEvent, type ReactNode, useState, useSyncExternalStore } from "react";
+import { type MouseEvent, type ReactNode, type RefObject, useRef, useState, useSyncExternalStore } from "react";
 import { fenceToCell } from "../cells/insertion.ts";
 import { useDocument } from "../document/context.ts";
 import type { Focus } from "../document/store.ts";
@@ -8,6 +8,7 @@ import { Button } from "../ui/Button.tsx";
 import { EarlyKeys } from "../ui/EarlyKeys.tsx";
 import { afterStart, loadable } from "../ui/loadable.tsx";
 import { onStandInFocus, STAND_IN } from "../ui/stand-in.ts";
+import { SteadyHeight } from "../ui/SteadyHeight.tsx";
 import { readSelection } from "./caret.ts";
 import { definitionsOf } from "./definitions.ts";
 import { runnableFenceAt } from "./fences.ts";
@@ -29,6 +30,7 @@ interface ProseBlockProps {
 export function ProseBlock({ blockKey, text, focus }: ProseBlockProps): ReactNode {
   const doc = useDocument();
   const [fence, setFence] = useState<{ top: number; code: Element }>();
+  const frame = useRef<HTMLDivElement>(null);
   const still = <StaticProse text={text} />;
 
   function onClick(event: MouseEvent<HTMLElement>): void {
@@ -68,6 +70,7 @@ export function ProseBlock({ blockKey, text, focus }: ProseBlockProps): ReactNod
 
   return (
     <div
+      ref={frame}
       className="prose"
       data-prose
       tabIndex={-1}
@@ -78,7 +81,9 @@ export function ProseBlock({ blockKey, text, focus }: ProseBlockProps): ReactNod
       onMouseLeave={() => setFence(undefined)}
       onKeyDown={() => setFence(undefined)}
     >
-      {focus?.editing ? <Editable blockKey={blockKey} focus={focus} fallback={still} /> : still}
+      <SteadyHeight frame={frame} showing={focus?.editing}>
+        {focus?.editing ? <Editable blockKey={blockKey} focus={focus} frame={frame} fallback={still} /> : still}
+      </SteadyHeight>
       {fence && (
         <Button
           small
@@ -114,16 +119,16 @@ function StaticProse({ text }: { text: string }): ReactNode {
 interface EditableProps {
   blockKey: string;
   focus: Focus;
+  frame: RefObject<HTMLElement | null>;
   fallback: ReactNode;
 }
 
-function Editable({ fallback, ...props }: EditableProps): ReactNode {
+function Editable({ frame, fallback, ...props }: EditableProps): ReactNode {
   const module = editing.use();
-  if (module) return <module.ProseEditor {...props} />;
   return (
-    <>
-      {fallback}
-      <EarlyKeys occasion={props.focus} />
-    </>
+    <SteadyHeight frame={frame} showing={module}>
+      {module ? <module.ProseEditor {...props} /> : fallback}
+      {!module && <EarlyKeys occasion={props.focus} />}
+    </SteadyHeight>
   );
 }

@@ -103,6 +103,20 @@ test("a pasted or dropped image is saved beside the document and shown there", a
   await page.getByText("notes.pdf is not a PNG").waitFor();
 });
 
+test("a click far down a long script leaves the page where it is, and its tabs are carried on", async () => {
+  const lines = Array.from({ length: 120 }, (_, n) => `\tline${n}`).join("\n");
+  const { page, becomes } = await open(text("One", lines));
+  const scroller = page.locator(".blocks-view");
+  await page.getByText("line119").waitFor();
+  await scroller.evaluate((element) => element.scrollTo(0, 1500));
+  await page.mouse.click(900, 400);
+  await keys(page, "{Enter}");
+  await page.locator(".cm-line", { hasText: /^\t$/ }).waitFor();
+  const above = (await page.locator(".cm-line").allTextContents()).findLast((_, at, all) => all[at + 1] === "\t");
+  await becomes(text("One", lines.replace(`${above}\n`, `${above}\n\t\n`)));
+  expect(await scroller.evaluate((element) => element.scrollTop)).toBe(1500);
+});
+
 test.each(["a click", "a script's selection"])("%s far down a long text leaves the page where it is", async (way) => {
   const lines = Array.from({ length: 80 }, (_, n) => `Line ${n}.`).join("\n\n");
   const { page, becomes } = await open(text("One", "ls", lines));
