@@ -8,11 +8,14 @@ import { EmptyState } from "../ui/EmptyState.tsx";
 import { Spinner } from "../ui/Spinner.tsx";
 import { Swimlanes } from "./Swimlanes.tsx";
 
+// Asked for as this file loads, since React holds a lazy page back for 300 ms, in which the kernel can read it.
+const answer = unwrap(api.graph.transcript.$get()).catch((error: Error) => error);
+
 /** The transcript that `lanebook trace --open` named. */
 export default function TracePage(): ReactNode {
   const firstView = usePathname().endsWith("/flow") ? "flow" : "timeline";
   const [trace, setTrace] = useState<{ name: string; graph: WorkflowGraph } | Error>();
-  useEffect(() => void unwrap(api.graph.transcript.$get()).then(setTrace, setTrace), []);
+  useEffect(() => void answer.then(setTrace), []);
   if (!trace) return <Spinner />;
   if (trace instanceof Error) {
     return (
