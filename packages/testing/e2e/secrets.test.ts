@@ -67,3 +67,13 @@ test("a secret in an approver's note is neither shown nor stored", async () => {
   expect(cells.ok.note).toBe("used ***");
   expect(stdout + stderr + storedText(project)).not.toContain(TOKEN);
 });
+
+test("a secret given as an input is refused, and a value that only looks like one gets a warning", async () => {
+  const source = pipeline({ secrets: ["DEPLOY"], inputs: { api_token: {} } }, shell("a", "true"));
+  const project = createProject({ ".env": `DEPLOY=${TOKEN}\n`, "p.md": source });
+  const refused = await project.lanebook("run", "p.md", "--input", `api_token=${TOKEN}`);
+  expect(refused).toMatchObject({ status: 2, stderr: expect.stringContaining("would be stored") });
+  expect(refused.stderr + storedText(project)).not.toContain(TOKEN);
+  const warned = await project.lanebook("run", "p.md", "--input", "api_token=something-else");
+  expect(warned).toMatchObject({ status: 0, stderr: expect.stringContaining("api_token looks like a credential") });
+});

@@ -27,6 +27,7 @@ import { firstRemoteCell, placeCells, secretNeeds } from "../checks/remote.ts";
 import { checkSettings } from "../checks/settings.ts";
 import { checkWorkingTree } from "../checks/working-tree.ts";
 import { refusal } from "../project/refusal.ts";
+import { credentialsIn } from "../secrets/credentials.ts";
 import { createSecrets, type RunSecrets } from "../secrets/secrets.ts";
 import type { Store } from "../store/store.ts";
 import { memoriesOf } from "./memories.ts";
@@ -175,15 +176,17 @@ function missingSecrets(reached: Reached[], names: string[]): Problem[] {
 
 /** A run's inputs are stored so that it can be resumed, and a secret never is. */
 function secretsGiven({ inputs, variables }: RunSettings, secrets: RunSecrets): Problem[] {
-  return [...Object.entries(inputs), ...Object.entries(variables)].flatMap(([name, value]) =>
-    secrets.mask(value) === value
-      ? []
-      : refusal(
-          "secret-as-input",
-          `the value of ${name} holds one of the pipeline's secrets, and would be stored`,
-          "Have the cell read the secret itself.",
-        ).problems,
-  );
+  return [...Object.entries(inputs), ...Object.entries(variables)].flatMap(([name, value]): Problem[] => {
+    if (secrets.mask(value) !== value) {
+      const message = `the value of ${name} holds one of the pipeline's secrets, and would be stored`;
+      return refusal("secret-as-input", message, "Have the cell read the secret itself.").problems;
+    }
+    // A name such as `page_token` only looks like one, so this cannot be a refusal.
+    if (credentialsIn(name, value).length === 0) return [];
+    const message = `the value of ${name} looks like a credential, and is stored and shown with the run`;
+    const fix = "If it is one, declare it under `secrets` and give it in the environment or in .env.";
+    return [{ severity: "warning", code: "credential-as-input", message, fix }];
+  });
 }
 
 function planProblems(file: PipelineFile, { problems, warnings, cells }: Plan): Problem[] {
