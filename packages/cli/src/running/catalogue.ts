@@ -19,8 +19,8 @@ export interface CatalogueEntry {
 }
 
 export async function catalogueOf(store: Store, project: string): Promise<CatalogueEntry[]> {
-  return (await listPipelines(project)).map(({ path: relative, source }) => {
-    const { frontmatter, byId, diagnostics } = parsePipeline(source);
+  return (await listPipelines(project)).map(({ path: relative, source, pipeline }) => {
+    const { frontmatter, byId, diagnostics } = pipeline ?? parsePipeline(source);
     const errors = diagnostics.filter(({ severity }) => severity === "error").length;
     const path = join(project, relative);
     const stem = basename(path).replace(/\.\w+$/, "");

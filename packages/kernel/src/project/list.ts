@@ -9,6 +9,8 @@ export interface PipelineFile {
   /** Relative to the project. */
   path: string;
   source: string;
+  /** Present if the listing had to parse it, so that a caller need not do so again. */
+  pipeline?: Pipeline;
 }
 
 /** From the last listing, which a server repeats whenever a file may have changed. */
@@ -25,8 +27,9 @@ export async function listPipelines(project: string): Promise<PipelineFile[]> {
     if ("problems" in read) return [];
     const { source } = read;
     if (!opensCell.test(source)) return [];
-    verdicts.set(source, earlier.get(source) ?? meansCells(parsePipeline(source)));
-    return verdicts.get(source) ? { path, source } : [];
+    const pipeline = earlier.has(source) ? undefined : parsePipeline(source);
+    verdicts.set(source, pipeline ? meansCells(pipeline) : earlier.get(source) === true);
+    return verdicts.get(source) ? { path, source, pipeline } : [];
   });
 }
 
