@@ -14,7 +14,11 @@ export function costIfAny({ costUsd, costIncomplete }: { costUsd: number | null;
   return costUsd === 0 && !costIncomplete ? "" : formatCost(costUsd, costIncomplete);
 }
 
-/** Nothing, for a cell that never started. */
-export function timeIfAny({ attempts, durationMs }: Pick<CellReport, "attempts" | "durationMs">): string {
-  return attempts > 0 ? formatDuration(durationMs) : "";
+/** Nothing, for a cell that never started, and for an approval, whose clock stops while its run is parked. */
+export function timeIfAny({
+  kind,
+  attempts,
+  durationMs,
+}: Pick<CellReport, "kind" | "attempts" | "durationMs">): string {
+  return attempts > 0 && kind !== "approval" ? formatDuration(durationMs) : "";
 }
