@@ -53,6 +53,11 @@ function explain({ status, message }: ClusterError, address: string, namespace: 
     return refusal("temporal-denied", `Temporal at ${address} refused the connection: ${message}`, fix);
   }
   const cause = message.replace(/^No connection established\. Last error: (Error: )?|\.? Resolution note:.*/gs, "");
+  if (/certificate|SSL routines/.test(cause)) {
+    const fix = "Check TEMPORAL_TLS, TEMPORAL_TLS_SERVER_CA_CERT_PATH and the client certificate. See docs/remote.md.";
+    const said = /SSL routines:[^:]*:([^:]+)/.exec(cause)?.[1] ?? cause.trim();
+    return refusal("temporal-tls", `TLS with Temporal at ${address} failed (${said})`, fix);
+  }
   const fix = "Start one with `temporal server start-dev`, or set TEMPORAL_ADDRESS to yours. See docs/remote.md.";
   return refusal("temporal-unreachable", `no Temporal server answers at ${address} (${cause.trim()})`, fix);
 }
