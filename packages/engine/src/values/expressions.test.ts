@@ -18,6 +18,7 @@ test.each([
   ["xyz", "contains(a.output, 'y') && a.output.length == 3", true],
   ['["xyz"]', "contains(a.output, 'y')", false],
   ['{"n": [1, {"ok": true}]}', "a.output.n[1].ok", true],
+  ['```json\r\n{"ok": true}\r\n```', "a.output.ok", true],
   ['{"id": 12345678901234567891}', "a.output.id == '12345678901234567891'", true],
   ['{"id": 12345678901234567891}', "a.output.id == '12345678901234567892'", false],
   ["{}", "a.status == 'failed' && a.output.gone", false],

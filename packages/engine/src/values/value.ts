@@ -40,9 +40,12 @@ export function jsonOf(value: Value): string {
   return stringify(value) ?? "null";
 }
 
+/** Models put JSON in a code fence, even when asked for nothing else. */
+const FENCED = /^\s*```(?:json)?[ \t]*\r?\n(.*)\n```\s*$/is;
+
 export function parseJson(text: string): Value | undefined {
   try {
-    return parse(text, null, { onDuplicateKey: ({ newValue }) => newValue }) as Value;
+    return parse(FENCED.exec(text)?.[1] ?? text, null, { onDuplicateKey: ({ newValue }) => newValue }) as Value;
   } catch {
     return undefined;
   }
