@@ -14,11 +14,28 @@ export const BAD_KEY = finalFailure(
 
 export const OVER_BUDGET = finalFailure("over-budget", "reached its budget");
 
-const USAGE_LIMIT = /usage limit|(hit|reached) your [\w -]*limit|out of (extra )?usage/i;
+export const USAGE_LIMIT = /usage limit|(hit|reached) your [\w -]*limit|out of (extra )?usage/i;
+
+export const parkedAtLimit = (said: string): Outcome => ({
+  status: "parked",
+  reason: { code: "usage-limit", message: `a usage limit was reached: ${said}` },
+});
+
+/** The CLI calls it a success when one of the user's hooks ends the work, even before the model has seen the prompt. */
+export function stoppedByHook({ prompt_ending, terminal_reason, result = "" }: ResultMessage): Outcome | undefined {
+  if (prompt_ending?.kind.endsWith("_by_hook")) {
+    const [said] = result.split("\nOriginal prompt:");
+    return finalFailure("hook", `a hook of Claude Code refused the prompt: ${said?.trim().replaceAll("\n", " ")}`);
+  }
+  if (terminal_reason !== "hook_stopped") return undefined;
+  return finalFailure("hook", "a hook of Claude Code stopped it before it had finished");
+}
 
 /** Why a turn ended in an error, and what to do. A result's `subtype` says "success" for most causes. */
 export function explainError(result: ResultMessage, { errorKind, limitReached }: StreamReader): Outcome {
-  const said = (result.result ?? result.errors?.join("; ") ?? result.subtype).replace(/^API Error: |\.$/g, "");
+  // Unless the CLI wrote it, `result` is the model's own last word, which may be about anything.
+  const errors = errorKind && result.result ? undefined : result.errors?.join("; ");
+  const said = (errors || result.result || result.subtype).replace(/^API Error: |\.$/g, "");
   switch (result.subtype) {
     case "error_max_budget_usd":
       return OVER_BUDGET;
@@ -33,9 +50,7 @@ export function explainError(result: ResultMessage, { errorKind, limitReached }:
       "Claude Code no longer has the conversation to continue; run that cell again, with --no-cache if it is cached",
     );
   }
-  if (limitReached || USAGE_LIMIT.test(said)) {
-    return { status: "parked", reason: { code: "usage-limit", message: `a usage limit was reached: ${said}` } };
-  }
+  if (limitReached || USAGE_LIMIT.test(said)) return parkedAtLimit(said);
   if (result.stop_reason === "refusal") return finalFailure("refused", `the model refused the request: ${said}`);
   if (/^prompt is too long/i.test(said)) {
     return finalFailure(

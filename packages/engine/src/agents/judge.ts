@@ -1,8 +1,17 @@
 import type { AiTask, Outcome } from "../run/task.ts";
-import { BAD_KEY, explainError, failure, finalFailure, OVER_BUDGET } from "./failures.ts";
+import {
+  BAD_KEY,
+  explainError,
+  failure,
+  finalFailure,
+  OVER_BUDGET,
+  parkedAtLimit,
+  stoppedByHook,
+  USAGE_LIMIT,
+} from "./failures.ts";
 import type { CallRecord, StreamReader, SubagentRecord } from "./reader.ts";
 import { answerSchema, readAnswer, type Shape } from "./schema.ts";
-import { allowOption, EDIT_TOOLS, isActing, oneLine, toolSubject } from "./tools.ts";
+import { allowOption, EDIT_TOOLS, isActing, oneLine, onlyLooks, toolSubject } from "./tools.ts";
 
 /** How the process ended, beside what its stream says. */
 export interface Ending {
@@ -61,6 +70,8 @@ function ownOutcome(reader: StreamReader, request: Request, { exit, stderr, chec
   }
   // A turn that ends on the CLI's own notice of an error has failed, even where its result does not say so.
   if (result && (result.is_error || reader.errorKind)) return explainError(result, reader);
+  const stopped = result && stoppedByHook(result);
+  if (stopped) return stopped;
   if (!result || !reader.answered) {
     const said = stderr.trim() && `: ${oneLine(mask(stderr), 600)}`;
     const cure = stderr.includes("unknown option") ? "; run `claude update`" : "";
@@ -76,7 +87,9 @@ function answerOutcome({ calls }: StreamReader, request: Request, text: string, 
     if (structured !== undefined) return { status: "succeeded", ...readAnswer(request, structured) };
     return failure("schema", "Claude answered in prose, not with the structured output that the cell asks for");
   }
-  if (text.trim() === "" && calls.size === 0) return failure("no-answer", "Claude said nothing and did nothing");
+  if (text.trim() === "" && ![...calls.values()].some((call) => isActing(call.tool) && !onlyLooks(call))) {
+    return failure("no-answer", "Claude said nothing and changed nothing");
+  }
   return { status: "succeeded", output: { text } };
 }
 
@@ -87,14 +100,20 @@ function denials({ calls }: StreamReader, { allow }: Request, { mask }: Ending):
     if (!call.denied) return [];
     const what = `${oneLine(mask(`${call.tool} ${toolSubject(call.input)}`))} was denied`;
     const foundAnotherWay = all.slice(index + 1).some((later) => {
-      return later.ended === "done" && (purpose(later) === purpose(call) || (call.refusal && isActing(later.tool)));
+      if (later.ended !== "done" || (onlyLooks(later) && !onlyLooks(call))) return false;
+      return purpose(later) === purpose(call) || (call.refusal && isActing(later.tool));
     });
     if (foundAnotherWay || call.refusal === "with-note") return { what };
     if (call.refusal) return { what, failure: finalFailure("denied", `${what}, and Claude found no other way`) };
-    const use = { tool_name: call.tool, input: call.input, permission_suggestions: call.suggestions };
-    const cure = call.tool === "AskUserQuestion" ? "" : `; ${allowOption(use, allow)} would permit it`;
-    return { what, failure: finalFailure("denied", what + cure) };
+    return { what, failure: finalFailure("denied", what + causeOrCure(call, allow)) };
   });
+}
+
+function causeOrCure({ tool, input, suggestions, deniedBy }: CallRecord, allow: Request["allow"]): string {
+  // No `allow` outranks these.
+  if (deniedBy === "hook" || deniedBy === "rule") return ` by a ${deniedBy} in Claude Code's settings`;
+  if (tool === "AskUserQuestion") return "";
+  return `; ${allowOption({ tool_name: tool, input, permission_suggestions: suggestions }, allow)} would permit it`;
 }
 
 function subagentFailures(reader: StreamReader, { budgetUsd }: Request, { mask }: Ending): Setback[] {
@@ -112,6 +131,8 @@ function subagentFailures(reader: StreamReader, { budgetUsd }: Request, { mask }
     const how = ended.status === "failed" ? `failed: ${oneLine(mask(ended.summary ?? ""), 300)}` : "was stopped";
     const what = `the subagent "${description}" ${how}`;
     if (stoppedByClaude.has(id) || all.slice(index + 1).some(([, later]) => repeats(later, subagent))) return { what };
+    if (ended.status === "failed" && USAGE_LIMIT.test(ended.summary ?? ""))
+      return { what, failure: parkedAtLimit(what) };
     return { what, failure: overBudget ? OVER_BUDGET : failure("subagent-failed", what) };
   });
 }

@@ -1,6 +1,9 @@
 import type { AgentEvent } from "./events.ts";
 import type { AssistantMessage, StreamMessage } from "./messages.ts";
 
+/** The CLI asks for the rest of a response that stops for one of these reasons. */
+const CUT_SHORT = new Set<unknown>(["max_tokens", "model_context_window_exceeded"]);
+
 /** The main agent's text, which the CLI sends twice: in pieces as it arrives, and again in whole blocks. */
 export class MainText {
   #message = "";
@@ -31,7 +34,7 @@ export class MainText {
       return discarded;
     }
     if (event.type === "message_stop" && abandoned_blocks?.from_block_index === 0) return this.#discard();
-    if (event.type === "message_delta") this.#cutShort = event.delta?.stop_reason === "max_tokens";
+    if (event.type === "message_delta") this.#cutShort = CUT_SHORT.has(event.delta?.stop_reason);
     if (!event.delta?.text) return [];
     this.#unconfirmed = true;
     return this.#append(event.delta.text);

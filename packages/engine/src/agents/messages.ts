@@ -35,6 +35,7 @@ export interface UserMessage {
   message: { content: string | ContentBlock[] };
   agent_id?: string;
   tool_use_result?: { type?: string; originalFile?: string | null };
+  tool_result_meta?: { id: string; refused_by?: string }[];
 }
 
 export interface StreamMessage {
@@ -72,7 +73,14 @@ export interface ApiRetry {
 }
 
 export type SystemMessage = { type: "system" } & (
-  | { subtype: "init"; session_id: string; model: string; claude_code_version: string; apiKeySource?: string }
+  | {
+      subtype: "init";
+      session_id: string;
+      model: string;
+      claude_code_version: string;
+      apiKeySource?: string;
+      tools?: string[];
+    }
   | { subtype: "session_state_changed"; state: string }
   | { subtype: "model_fallback"; original_model: string; fallback_model: string }
   | ApiRetry
@@ -88,6 +96,8 @@ export interface ResultMessage {
   errors?: string[];
   structured_output?: unknown;
   stop_reason?: string | null;
+  terminal_reason?: string;
+  prompt_ending?: { kind: string };
   api_error?: string;
   api_error_status?: number | null;
   startup_failure_reason?: string;
@@ -102,6 +112,7 @@ export interface ToolRequest {
   tool_use_id: string;
   input: Record<string, unknown>;
   agent_id?: string;
+  decision_reason_type?: string;
   permission_suggestions?: { type: string; rules?: { toolName: string; ruleContent?: string }[] }[];
 }
 

@@ -151,6 +151,24 @@ test("the suggested option keeps the cell's rules, and can always be typed", () 
   expect(allowOption(bash('git commit -m "x"'))).toBe("allow=Bash");
 });
 
+test("a schema that travels inside an object still refers to its own parts", () => {
+  const items = { anyOf: [{ $ref: "#" }, { $ref: "#/items" }, { $ref: "#/$defs/leaf" }] };
+  const { value } = answerSchema({ schema: { type: "array", items, $defs: { leaf: {} } } }).properties;
+  expect(value.items.anyOf.map(({ $ref }) => $ref)).toEqual([
+    "#/properties/value",
+    "#/properties/value/items",
+    "#/$defs/leaf",
+  ]);
+});
+
+test("an error is told in the CLI's words, not in the model's last", () => {
+  const failed = (message) =>
+    message.type === "result" ? { ...message, is_error: true, errors: ["Auto mode is off."] } : message;
+  expect(play(recorded("success-with-tools").map(failed)).outcome.reason.message).toBe(
+    "Claude Code failed: Auto mode is off",
+  );
+});
+
 test("a critic's verdict joins the fields that the cell asks for", () => {
   expect(answerSchema({ outputs: ["score"], critic: true }).required).toEqual(["score", "verdict", "note"]);
 });

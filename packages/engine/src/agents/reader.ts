@@ -11,6 +11,8 @@ export interface CallRecord {
   /** The CLI asked about it, and suggested these rules. */
   suggestions?: Cli.ToolRequest["permission_suggestions"];
   denied?: boolean;
+  /** What denied it without asking, such as "hook" or "rule". */
+  deniedBy?: string;
   /** A person said no to it: flatly, or with a note on what to do instead. */
   refusal?: "flat" | "with-note";
   /** The text of the file that it edited, from before. */
@@ -145,12 +147,14 @@ export class StreamReader {
     });
   }
 
-  #readToolResults({ message: { content }, agent_id: agent, tool_use_result: details }: Cli.UserMessage): AgentEvent[] {
+  #readToolResults({ message: { content }, ...user }: Cli.UserMessage): AgentEvent[] {
+    const { agent_id: agent, tool_use_result: details, tool_result_meta: metas } = user;
     if (typeof content === "string") return [];
     return content.flatMap(({ tool_use_id: id = "", content, is_error: isError = false }): AgentEvent[] => {
       const call = this.calls.get(id);
       if (!call) return [];
       call.ended = isError ? "error" : "done";
+      call.deniedBy = metas?.find((meta) => meta.id === id)?.refused_by;
       call.original = details?.type === "create" ? "" : (details?.originalFile ?? undefined);
       return [{ type: "tool-result", agent, id, text: textOf(content), isError }];
     });

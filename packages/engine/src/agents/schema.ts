@@ -16,6 +16,15 @@ const REVIEW = {
 const isWrapped = ({ schema }: Shape): boolean =>
   schema !== undefined && schema.type !== "object" && !("properties" in schema);
 
+/** Points a schema's references to itself at its place in the wrapper. Its definitions stay at the top. */
+function movedInside(schema?: Schema): Schema {
+  return JSON.parse(JSON.stringify(schema), (key, value: unknown) =>
+    key === "$ref" && typeof value === "string"
+      ? value.replace(/^#(?=$|\/(?!(\$defs|definitions)\/))/, "#/properties/value")
+      : value,
+  ) as Schema;
+}
+
 function withFields(schema: Schema, fields: Schema): Schema {
   if (Object.keys(fields).length === 0) return { ...schema, type: "object" };
   const required = Array.isArray(schema.required) ? schema.required : [];
@@ -31,7 +40,12 @@ function withFields(schema: Schema, fields: Schema): Schema {
 export function answerSchema(shape: Shape): Schema | undefined {
   if (!shape.schema && !shape.outputs && !shape.critic) return undefined;
   // The CLI's validator knows one draft, and refuses a schema that names another.
-  const { $schema: _draft, $defs, definitions, ...own } = shape.schema ?? {};
+  const {
+    $schema: _draft,
+    $defs,
+    definitions,
+    ...own
+  } = isWrapped(shape) ? movedInside(shape.schema) : (shape.schema ?? {});
   const fields = {
     ...(isWrapped(shape) && { value: own }),
     ...Object.fromEntries((shape.outputs ?? []).map((name) => [name, ANY_VALUE])),

@@ -21,6 +21,21 @@ export function toolSubject(input: unknown): string {
   return subject ?? (Object.keys(fields).length > 0 ? JSON.stringify(input) : "");
 }
 
+const LOOKING = /^\s*(cat|cd|echo|find|grep|head|ls|pwd|rg|tail|wc|which|git (diff|log|show|status))(\s|$)/;
+
+/** A command of the kind that Claude Code runs without permission, as Claude does to look around after a denial. */
+export function onlyLooks({ tool, input }: { tool: string; input: unknown }): boolean {
+  if (tool !== "Bash") return false;
+  const command = toolSubject(input).replaceAll(/'[^']*'|"[^"]*"|\d?>\s*(&\d|\/dev\/null)/g, "");
+  return (
+    !/>|\s-(exec|delete)\b/.test(command) &&
+    command
+      .trim()
+      .split(/[;&|\n]+/)
+      .every((part) => LOOKING.test(part))
+  );
+}
+
 export function oneLine(text: string, width = 160): string {
   const line = text.trim().replaceAll(/\s+/g, " ");
   return line.length > width ? `${line.slice(0, width - 1).replace(/[\uD800-\uDBFF]$/, "")}…` : line;
@@ -33,10 +48,13 @@ export function allowOption({ tool_name, input, permission_suggestions }: ToolUs
   const suggested = (permission_suggestions ?? [])
     .flatMap(({ rules }) => rules ?? [])
     .map(({ toolName, ruleContent }) => (ruleContent ? `${toolName}(${ruleContent})` : toolName));
-  const plain = tool_name === "Bash" ? `Bash(${toolSubject(input)})` : tool_name;
+  // Claude Code matches rules against the parts of a compound command, so the whole of one is no rule.
+  const isSimple = tool_name === "Bash" && !/[;&|<>()$`]/.test(toolSubject(input));
+  const plain = isSimple ? `Bash(${toolSubject(input)})` : tool_name;
   const narrow = suggested.length > 0 ? suggested : [plain];
-  // No option can spell a command with a quote or a line break, so then only the whole tool can be allowed.
-  const rules = narrow.some((rule) => /["\n]/.test(rule)) ? [tool_name] : narrow;
+  // No option can spell a command with a quote or a line break, and a bracket ends its rule early.
+  const isHopeless = narrow.some((rule) => /["\n]|\).*\)/.test(rule)) || narrow.every((rule) => allowed.includes(rule));
+  const rules = isHopeless ? [tool_name] : narrow;
   const list = [...new Set([...allowed, ...rules])].join(",");
   return /^[\w,-]+$/.test(list) ? `allow=${list}` : `allow="${list}"`;
 }

@@ -63,6 +63,10 @@ export interface AiTask
     > {
   kind: "ai";
   prompt: string;
+  /** All the secrets that the pipelines around it declare. A sub-pipeline may be found only as the run goes. */
+  declaredSecrets: string[];
+  /** The stored outputs that it is handed by `.file`, which it may read. */
+  files?: string[];
   /** What is left of the tightest budget around it. */
   budgetUsd?: number;
   /** The conversation to fork. */

@@ -1,5 +1,6 @@
 import { addressOf } from "../run/report.ts";
-import type { Result } from "../run/result.ts";
+import type { Reason, Result } from "../run/result.ts";
+import { changeBetween } from "../scheduler/basis.ts";
 import type { Instance } from "../scheduler/instance.ts";
 import { nextStamp, type Schedule } from "../scheduler/schedule.ts";
 import { gathersOutputs } from "../values/outputs.ts";
@@ -25,9 +26,16 @@ export function standIn(schedule: Schedule, instance: Instance): Omit<Result, "b
     const message = `run ${settings.replay} has no answer of this cell to replay`;
     return { status: "failed", reason: { code: "no-replay", message }, stamp, standIn: "replay" };
   }
-  const { status, reason, verdict, note } = earlier;
+  const { status, verdict, note } = earlier;
+  const reason = earlier.reason ?? staleness(earlier, instance);
   const output = { ...schedule.world.storeOutput(stamp, text), json: earlier.output?.json };
   return { status, reason, verdict, note, stamp, output, standIn: "replay" };
+}
+
+/** The cells before it have run anew, as in every replay, so only a change to the cell or its values counts. */
+function staleness({ basis: before }: Result, { basis: now }: Instance): Reason | undefined {
+  const change = now && changeBetween({ ...before, after: undefined }, { ...now, after: undefined });
+  return change === undefined ? undefined : { code: "stale-replay", message: `its answer is stale: ${change}` };
 }
 
 /** Whether the real cell's output would be JSON, which a container's output holds as it is and not as text. */

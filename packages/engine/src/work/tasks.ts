@@ -61,7 +61,6 @@ export function staysHome({ options: { action, name }, lateOptions }: Cell): boo
 function placeOf(schedule: Schedule, instance: Instance, stamp: Stamp): Place | Gap {
   const { cell, key, options } = instance;
   const place: Place = { stamp, key, cell: cell.id, env: {}, secrets: [] };
-  const declared = new Set<string>();
   for (const outer of ancestry(instance)) {
     const revealed =
       cell.script && outer.cell.references.length > 0 ? fillOptions(schedule, outer, true) : outer.options;
@@ -70,10 +69,14 @@ function placeOf(schedule: Schedule, instance: Instance, stamp: Stamp): Place | 
     place.cwd ??= revealed.cwd;
     place.runsOn ??= revealed["runs-on"];
     if (revealed.env) place.env = { ...revealed.env, ...place.env };
-    for (const { name } of outer.scope.file.pipeline.frontmatter.secrets) declared.add(name);
   }
-  place.secrets = cell.kind === "ai" ? (options.secrets ?? []) : [...declared];
+  place.secrets = cell.kind === "ai" ? (options.secrets ?? []) : secretsAround(instance);
   return place;
+}
+
+function secretsAround(instance: Instance): string[] {
+  const declared = [...ancestry(instance)].flatMap(({ scope }) => scope.file.pipeline.frontmatter.secrets);
+  return [...new Set(declared.map(({ name }) => name))];
 }
 
 function shellTask(schedule: Schedule, instance: Instance, script: Script, place: Place): ShellTask | Gap {
@@ -164,6 +167,7 @@ function aiTask(schedule: Schedule, instance: Instance, place: Place): AiTask | 
     >),
     kind: "ai",
     ...asked,
+    declaredSecrets: secretsAround(instance),
     budgetUsd: left.length > 0 ? Math.min(...left) : undefined,
     critic: options.critiques !== undefined || undefined,
   };

@@ -7,6 +7,12 @@ interface ClaudeQuestion {
   multiSelect?: boolean;
 }
 
+/** Reasons to ask that no `allow` settles. */
+const BEYOND_ALLOW = new Map<string | undefined, string>([
+  ["mode", "its permissions= mode asks about this whatever allow= says"],
+  ["safetyCheck", "Claude Code always asks about this, so run the cell in a terminal or the notebook"],
+]);
+
 const questionsIn = ({ tool_name, input }: ToolRequest): ClaudeQuestion[] | undefined =>
   tool_name === "AskUserQuestion" ? (input.questions as ClaudeQuestion[]) : undefined;
 
@@ -47,8 +53,6 @@ export function nobodyToAsk(
     );
   }
   const call = oneLine(mask(`${request.tool_name} ${toolSubject(request.input)}`));
-  return finalFailure(
-    "needs-permission",
-    `needs permission for ${call}, with nobody to ask; ${allowOption(request, allowed)} would permit it`,
-  );
+  const cure = BEYOND_ALLOW.get(request.decision_reason_type) ?? `${allowOption(request, allowed)} would permit it`;
+  return finalFailure("needs-permission", `needs permission for ${call}, with nobody to ask; ${cure}`);
 }

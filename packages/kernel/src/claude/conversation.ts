@@ -95,6 +95,17 @@ export class Conversation {
     this.#stop(finalFailure("unknown-agent", `Claude Code has no agent "${agent}"; it has ${known.join(", ")}`));
   }
 
+  /** The CLI drops a name that it does not know, and says nothing. Versions differ, so a part of the list may do. */
+  #checkTools(known: string[] | undefined): void {
+    const named = this.task.tools?.filter((name) => !name.startsWith("mcp__") && name !== "default") ?? [];
+    const lacking = named.filter((name) => known?.includes(name === "Agent" ? "Task" : name) === false);
+    if (lacking.length === 0) return;
+    const whose = this.task.agent === undefined ? "Claude Code" : `the agent ${this.task.agent}`;
+    const message = `${whose} has no tool ${lacking.join(", ")}; tools= takes exact names, such as Read,Grep,Bash`;
+    if (lacking.length === this.task.tools?.length) this.#stop(finalFailure("unknown-tool", message));
+    else this.around.activity.report({ type: "warning", message });
+  }
+
   async #converse(): Promise<void> {
     const { reader } = this;
     const cli = this.#cli;
@@ -123,8 +134,10 @@ export class Conversation {
   #receive(message: CliMessage): void {
     const { reader } = this;
     const { activity } = this.around;
+    const hadBegun = reader.session !== undefined;
     for (const progress of reader.read(message)) activity.report(this.#halt ? asStopped(progress) : progress);
     if (message.type === "control_response") return;
+    if (!hadBegun && message.type === "system" && message.subtype === "init") this.#checkTools(message.tools);
     if (message.type === "control_request") void this.#answer(message.request_id, message.request);
     if (message.type === "stream_event" && message.event.type === "message_stop") activity.endText();
     if (mayFollowResponse(message)) void this.#pollUsage();

@@ -1,3 +1,4 @@
+import { realpathSync } from "node:fs";
 import type { AiTask } from "@lanebook/engine";
 
 const PROTOCOL = [
@@ -29,6 +30,13 @@ export function flagsFor(call: Call): { flags: string[]; warnings: string[] } {
     // The plan is then the cell's answer, and carrying it out is another cell's job.
     ...(permissions === "plan" ? ["ExitPlanMode"] : []),
   ];
+  const settings = JSON.stringify({
+    // The project's own settings would win over the environment, but not over these.
+    env: Object.keys(env).length > 0 ? env : undefined,
+    permissions: call.files?.length ? { allow: call.files.flatMap(rulesToRead) } : undefined,
+    // With it, a model decides which commands a planning cell may run, and nobody is asked.
+    useAutoModeDuringPlan: permissions === "plan" ? false : undefined,
+  });
   const values = {
     "permission-mode": permissions,
     model: call.model,
@@ -41,11 +49,15 @@ export function flagsFor(call: Call): { flags: string[]; warnings: string[] } {
     disallowedTools: withheld.join(",") || undefined,
     "json-schema": call.schema && JSON.stringify(call.schema),
     resume: call.fork?.id,
-    // The project's own settings would win over the environment, but not over these.
-    settings: Object.keys(env).length > 0 ? JSON.stringify({ env }) : undefined,
+    settings: settings === "{}" ? undefined : settings,
   };
   const given = Object.entries(values).flatMap(([flag, value]) => (value === undefined ? [] : `--${flag}=${value}`));
   return { flags: [...PROTOCOL, ...given, ...(call.fork ? ["--fork-session"] : [])], warnings };
+}
+
+/** Stored outputs are outside the project. A rule is a pattern, and must match both ends of a link. */
+function rulesToRead(file: string): string[] {
+  return [...new Set([file, realpathSync(file)])].map((path) => `Read(/${path.replaceAll(/[*?[\]()\\]/g, "\\$&")})`);
 }
 
 function requestSettings({ model, temperature, "max-tokens": maxTokens }: Call) {

@@ -18,6 +18,7 @@ import { agentOf, readSchema } from "./files.ts";
 import { type Call, flagsFor } from "./flags.ts";
 import { isTooOld, versionOf } from "./inspect.ts";
 import { findClaude } from "./installation.ts";
+import { modelOf } from "./model.ts";
 import type { Launch } from "./process.ts";
 import { Snapshot } from "./snapshot.ts";
 
@@ -68,7 +69,7 @@ async function prepare(task: AiTask, place: RunPlace, context: AttemptContext): 
   const call: Call = {
     ...task,
     schema: answerSchema(shape),
-    model: task.model ?? (task.agent === undefined || isModelLeftOpen(agent) ? claude.defaultModel : agent?.model),
+    model: modelOf(task, agent, claude.defaultModel),
     // The CLI applies these three only to an agent that runs as a subagent.
     effort: task.effort ?? agent?.effort,
     "max-turns": task["max-turns"] ?? agent?.["max-turns"],
@@ -80,9 +81,6 @@ async function prepare(task: AiTask, place: RunPlace, context: AttemptContext): 
 }
 
 const inOneLine = ({ message, fix }: { message: string; fix: string }): string => `${message}. ${fix}`;
-
-const isModelLeftOpen = (agent?: { model?: string }): boolean =>
-  agent !== undefined && (agent.model ?? "inherit") === "inherit";
 
 function environment(task: AiTask, place: RunPlace): NodeJS.ProcessEnv {
   return {

@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import type { Attempt, EventBody, Key, Task } from "@lanebook/engine";
+import type { AiTask, Attempt, EventBody, Key, Task } from "@lanebook/engine";
 import type { RemoteRunner } from "../remote/runner.ts";
 import type { RunSecrets } from "../secrets/secrets.ts";
 import { inCompany } from "./company.ts";
@@ -24,6 +24,15 @@ export interface RoutingRunner extends Runner {
 
 export const remoteFolder = ({ home, run }: RunPlace): string => join(home, "runs", run, "remote");
 
+/** Keeps the secrets around an AI task from it, and names the stored files that it is handed. */
+async function forClaude(task: AiTask, { home, secrets }: RemotePlace): Promise<AiTask> {
+  secrets.add(task.declaredSecrets);
+  const { filesNamedIn } = await import("../remote/parcel.ts");
+  const outputs = join(home, "runs");
+  const files = filesNamedIn({ ...task, setup: undefined }, outputs).map((name) => join(outputs, name));
+  return { ...task, prompt: secrets.mask(task.prompt), files };
+}
+
 /** Sends each task where its `runs-on` says. A run that has none loads nothing for workers. */
 export function createRoutingRunner(place: RemotePlace): RoutingRunner {
   const local = createLocalRunner(place);
@@ -33,7 +42,8 @@ export function createRoutingRunner(place: RemotePlace): RoutingRunner {
   const load = (): Promise<RemoteRunner> =>
     (loading ??= import("../remote/runner.ts").then((loaded) => (remote = new loaded.RemoteRunner(place))));
 
-  const route: Runner["run"] = async (task, context) => {
+  const route: Runner["run"] = async (given, context) => {
+    const task = given.kind === "ai" ? await forClaude(given, place) : given;
     if (stopping) await stopping;
     if (task.runsOn !== undefined) return (await load()).run(task, context);
     // It may have had runs-on when it was interrupted.

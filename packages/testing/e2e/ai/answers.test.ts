@@ -109,12 +109,41 @@ describe.concurrent("an AI cell", () => {
     let drops = 1;
     await using project = await aiProject({
       Write: [
-        { text: "first part, ", stopReason: "max_tokens" },
+        { text: "first ", stopReason: "model_context_window_exceeded" },
+        { text: "part, ", stopReason: "max_tokens" },
         () => (drops-- > 0 ? { text: "lost", hold: 300, drop: true } : "second part"),
       ],
     });
     const { cells } = await project.run(ai("long", "Write at length."));
     expect(cells.long).toMatchObject({ status: "succeeded", output: "first part, second part" });
+  });
+
+  test("may read a .file that it is handed, and no other file of the store", async () => {
+    const reading =
+      (change) =>
+      ({ prompt }) => ({ tools: [tool("Read", { file_path: change(prompt.slice(5)) })] });
+    await using project = await aiProject({
+      Read: [reading((path) => path), ({ toolResults }) => toolResults[0]],
+      Peek: reading((path) => path.replace(/[^/]+$/, "../../lanebook.db-wal")),
+    });
+    project.env.LANEBOOK_HOME = `${project.root}/Application Support (old) [1]`;
+    const { cells } = await project.run(
+      pipeline(shell("big", "echo contents"), ai("read", "Read ${big.file}"), ai("peek", "Peek ${big.file}")),
+    );
+    expect(cells.read.output).toContain("contents");
+    expect(cells.peek.reason).toMatch(/needs permission for Read/);
+  });
+
+  test("is not given the secrets of a sub-pipeline that is chosen as the run goes", async () => {
+    await using project = await aiProject(
+      { Look: [{ tools: [bash('echo "[$TOKEN]"')] }, ({ toolResults }) => toolResults[0]] },
+      { "sub.md": pipeline({ secrets: ["TOKEN"] }, ai("look allow=Bash", "Look.")) },
+      { env: { TOKEN: "hunter2-hunter2" } },
+    );
+    const { cells } = await project.run(
+      pipeline(shell("pick", "echo ./sub.md"), cell("pipeline", 'sub src="${pick.output}"')),
+    );
+    expect(cells["sub/look"].output).toBe("[]");
   });
 
   test("streams its text before the response ends, and masks a secret that arrives in pieces", async () => {

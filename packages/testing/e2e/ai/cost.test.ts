@@ -126,7 +126,7 @@ describe.concurrent("a budget", () => {
 });
 
 describe.concurrent("without paying", () => {
-  test("a cached answer is used again, until its schema file changes", async () => {
+  test("a cached answer is used again, until its schema file or Claude Code's model changes", async () => {
     const schema = (name) => JSON.stringify({ type: "object", required: [name] });
     await using project = await aiProject({ Plan: { output: { a: 1, b: 2 } } }, { "s.json": schema("a") });
     const cached = async () =>
@@ -134,6 +134,8 @@ describe.concurrent("without paying", () => {
     expect([await cached(), await cached()]).toEqual([false, true]);
     project.write("s.json", schema("b"));
     expect(await cached()).toBe(false);
+    project.write(`${project.home}/.claude/settings.json`, '{"model": "sonnet"}');
+    expect([await cached(), await cached()]).toEqual([false, true]);
   });
 
   test("--stale keeps an answer until its agent file or its schema file changes", async () => {
@@ -171,6 +173,12 @@ describe.concurrent("without paying", () => {
     expect([replayed.cells.use.output, replayed.report.costUsd]).toEqual(["low", 0]);
     expect((await project.report("run", "p.md", "--stubs", "stubs.yaml")).cells.use.output).toBe("stubbed");
     expect(await estimate()).toMatch(/^about \$0\.008, about [\d.]+m?s$/);
+    project.write("p.md", source.replace("Plan.", "Plan anew."));
+    const edited = await project.report("run", "p.md", "--replay", real.report.run);
+    expect([replayed.cells.plan.reason, edited.cells.plan.reason]).toEqual([
+      undefined,
+      "its answer is stale: it was edited",
+    ]);
     expect(project.api.requests).toHaveLength(1);
   });
 });

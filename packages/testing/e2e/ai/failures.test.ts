@@ -5,6 +5,8 @@ import { describe, expect, test } from "vitest";
 const always = (reply) => Array.from({ length: 8 }, () => reply);
 const NO_RETRIES = { CLAUDE_CODE_MAX_RETRIES: "0" };
 const read = { tools: [tool("Read", { file_path: "pipeline.md" })] };
+const settings = (fields) => ({ ".claude/settings.json": JSON.stringify(fields) });
+const hook = (event, command) => settings({ hooks: { [event]: [{ hooks: [{ type: "command", command }] }] } });
 const ask = tool("AskUserQuestion", {
   questions: [
     {
@@ -67,7 +69,43 @@ describe.concurrent("an AI cell fails, and says why,", () => {
       replies: always({ output: { b: 1 } }),
       reason: /schema.*'a'/,
     },
-    { when: "it says and does nothing", replies: always({}), reason: /said nothing/ },
+    { when: "it only reads, and says nothing", replies: [read, ...always({})], reason: /said nothing/ },
+    {
+      when: "a hook refuses the prompt",
+      files: hook("UserPromptSubmit", "echo not on Fridays >&2; exit 2"),
+      reason: /hook .*refused the prompt.*not on Fridays$/,
+      final: true,
+    },
+    {
+      when: "a hook stops it halfway",
+      files: hook("PostToolUse", `echo '{"continue": false}'`),
+      replies: read,
+      reason: /hook .*stopped it/,
+      final: true,
+    },
+    { when: "none of its tools exists", options: "tools=read,grep", reason: /no tool read, grep/, final: true },
+    {
+      when: "a rule denies a command, and it then only looks around",
+      options: "allow=Bash",
+      files: settings({ permissions: { deny: ["Bash(touch *)"] } }),
+      replies: [{ tools: [bash("touch made.txt")] }, { tools: [bash("ls -a 2>/dev/null | head")] }],
+      reason: /touch made.txt was denied by a rule in Claude Code's settings$/,
+      final: true,
+    },
+    {
+      when: "it would run a command while it plans",
+      options: "permissions=plan",
+      replies: { tools: [bash("touch made.txt")] },
+      reason: /needs permission for Bash touch made.txt/,
+      final: true,
+    },
+    {
+      when: "it would edit while it plans",
+      options: "permissions=plan allow=Write",
+      replies: { tools: [writeFile("made.txt", "x")] },
+      reason: /whatever allow= says/,
+      final: true,
+    },
     { when: "it ignores the schema", options: "outputs=a", reason: /answered in prose/ },
     { when: "the schema is not one", options: "schema=bad.json", reason: /not a valid JSON Schema/, final: true },
     {
@@ -107,9 +145,10 @@ describe.concurrent("an AI cell fails, and says why,", () => {
       env: { LANEBOOK_CLAUDE_STALL_SECONDS: "3" },
       reason: /stalled: it sent nothing for 3.0s/,
     },
-  ])("when $when", async ({ options = "", replies = [], env, reason, final }) => {
+  ])("when $when", async ({ options = "", replies = [], files, env, reason, final }) => {
     const script = { DOOMED: { error: { status: 400 } }, Work: replies };
-    await using project = await aiProject(script, { "bad.json": '{"type": "object", "minProperties": "x"}' }, { env });
+    const badSchema = '{"type": "object", "minProperties": "x"}';
+    await using project = await aiProject(script, { "bad.json": badSchema, ...files }, { env });
     const { status, cells } = await project.run(
       pipeline(cell("ai", `work ${options} ${final ? "retry=1" : ""}`, "Work."), shell("deploy", "true")),
     );
@@ -120,12 +159,15 @@ describe.concurrent("an AI cell fails, and says why,", () => {
 });
 
 describe.concurrent("an AI cell", () => {
-  test("runs with the allow= that its failure named", async () => {
-    await using project = await aiProject({ Work: { tools: [bash("mkdir -p out && touch out/a.txt")] } });
-    const [allow] = /allow=".*"/.exec((await project.run(cell("ai", "work", "Work."))).cells.work.reason);
-    expect((await project.run(cell("ai", `work ${allow}`, "Work."))).status).toBe(0);
-    expect(project.exists("out/a.txt")).toBe(true);
-  });
+  test.for(["mkdir -p out && touch out/a.txt", "mkdir $(echo out); touch out/a.txt"])(
+    "runs %s with the allow= that its failure named",
+    async (command) => {
+      await using project = await aiProject({ Work: { tools: [bash(command)] } });
+      const [allow] = /allow=(".*"|\S+)/.exec((await project.run(cell("ai", "work", "Work."))).cells.work.reason);
+      expect((await project.run(cell("ai", `work ${allow}`, "Work."))).status).toBe(0);
+      expect(project.exists("out/a.txt")).toBe(true);
+    },
+  );
 
   test("succeeds, with warnings, after a retry of the API and a subagent that it ran again", async () => {
     await using project = await aiProject({
@@ -139,6 +181,13 @@ describe.concurrent("an AI cell", () => {
     expect(cells.work.status).toBe("succeeded");
     expect(cells.work.warnings).toContainEqual(expect.stringContaining('the subagent "audit" failed'));
     expect((await project.lanebook("logs", "last", "work")).stdout).toMatch(/↻ API: 500 .*retry 1 of/);
+  });
+
+  test("parks the run when only a subagent meets a usage limit", async () => {
+    const error = { status: 400, message: "You have reached your specified API usage limits." };
+    await using project = await aiProject({ LIMITED: { error }, Work: { tools: [subagent("audit", "LIMITED")] } });
+    const { status, cells } = await project.run(cell("ai", "work retry=1", "Work."));
+    expect([status, cells.work.status, cells.work.attempts]).toEqual([3, "waiting", 1]);
   });
 
   test("parks the run at a usage limit, and a resume carries on", async () => {
