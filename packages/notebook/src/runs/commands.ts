@@ -8,9 +8,11 @@ import { useHoldings } from "./project.ts";
 import { showPrompt } from "./prompts.ts";
 import { runCell } from "./queue.ts";
 
-/** In a note or a search, Shift+Enter means a new line or the match before, and must not run the cell again. */
+/** In a note or a search, Shift+Enter means a new line or the match before, and must not run the cell again. An id is not written until its field is left. */
 function isInOwnField(): boolean {
-  return document.activeElement?.matches(":is([data-cell-output], .run-values) :is(input, textarea)") ?? false;
+  return (
+    document.activeElement?.matches(":is([data-cell-output], .run-values) :is(input, textarea), input.cell-id") ?? false
+  );
 }
 
 export function runCommands(doc: OpenDocument): Command[] {

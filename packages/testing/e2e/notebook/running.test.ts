@@ -298,3 +298,20 @@ test("Alt+Enter runs a cell and starts the next", async () => {
   await shows("a", "first");
   await shows("shell", "second");
 });
+
+test("a resume names the cells of a loop that it repeats", async () => {
+  const loop = cell("loop", `green max=1 until="try.status == 'succeeded'"`, shell("try allow-failure", "test -e ok"));
+  const project = createProject({ "p.md": pipeline(loop) });
+  await project.report("run", "p.md");
+  const { page, button } = await openNotebook(project, "p.md");
+  await button("Resume").click();
+  await page.locator("[data-sonner-toast]", { hasText: /Resuming with 1 cell.*try/ }).waitFor();
+});
+
+test("Ctrl+Enter in a cell's id takes the new id, and runs nothing under the old one", async () => {
+  const project = createProject({ "p.md": pipeline(shell("a", "true")) });
+  const { page, cell, reaches } = await openNotebook(project, "p.md");
+  await cell("a").getByText("#a").click();
+  await keys(page, "b{Control+Enter}{Control+Enter}");
+  await reaches("b", "succeeded");
+});

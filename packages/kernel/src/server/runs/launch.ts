@@ -1,10 +1,11 @@
 import { relative } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { positionAt } from "@lanebook/document";
-import { isWork, type Estimate, formatCost, type RunSettings, type RunState } from "@lanebook/engine";
+import { isWork, type Estimate, formatCost, type PlannedCell, type RunSettings, type RunState } from "@lanebook/engine";
 import { HTTPException } from "hono/http-exception";
 import { readDocument } from "../../project/read.ts";
 import { refusal } from "../../project/refusal.ts";
+import { readRun } from "../../runs/read.ts";
 import type { PreparedRun, Problem, Refusal, ResumeRequest } from "../../runs/requests.ts";
 import { prepareResume, prepareRun } from "../../runs/start.ts";
 import type { Kernel } from "../kernel.ts";
@@ -90,13 +91,18 @@ export async function launchResume(kernel: Kernel, request: ResumeRequest, sourc
   const prepared = unlessShown(path, source) ?? (await prepareResume(kernel.store, request));
   if ("problems" in prepared) return { problems: complaintsOf(kernel, prepared.problems) };
   await releaseRerun(kernel, path, prepared);
-  const repeats = prepared
-    .plan()
-    .cells.filter((cell) => cell.action === "run" && isWork(cell))
-    .map(({ key }) => key);
+  const repeats = resumedWork(kernel, request.run, prepared);
   const started = unlessShown(path, source) ?? kernel.runs.start(prepared, selection.only !== undefined);
   const launch = launched(kernel, prepared, started);
   return "run" in launch ? { ...launch, repeats } : launch;
+}
+
+/** What will run, and what ran before and may again, as a cell in a loop does. */
+function resumedWork({ store }: Kernel, run: string, prepared: PreparedRun): string[] {
+  const { instances } = readRun(store, run);
+  const runs = ({ key, action }: PlannedCell): boolean =>
+    action === "run" || (action === "maybe" && Boolean(instances.get(key)?.attempts.length));
+  return prepared.plan().cells.flatMap((cell) => (isWork(cell) && runs(cell) ? cell.key : []));
 }
 
 function launched(kernel: Kernel, { warnings }: PreparedRun, started: { run: string } | Refusal): Launch {
