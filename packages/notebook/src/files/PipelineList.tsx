@@ -1,6 +1,6 @@
 import "./files.css";
 import { Download, Pencil, Plus, Trash2 } from "lucide-react";
-import { type ReactNode, useMemo, useState } from "react";
+import { type ReactNode, useEffect, useMemo, useRef, useState } from "react";
 import { NEW_AGENT_URL } from "../agents/entries.ts";
 import { Link } from "../app/Link.tsx";
 import { documentUrl, navigate, useDocumentPath } from "../app/router.ts";
@@ -61,6 +61,12 @@ export function PipelineList(): ReactNode {
   const path = useDocumentPath();
   const shown = useCurrentDocument() && path;
 
+  const list = useRef<HTMLUListElement>(null);
+  const isListed = listed !== undefined;
+  useEffect(() => {
+    list.current?.querySelector("[aria-current]")?.scrollIntoView({ block: "nearest" });
+  }, [shown, isListed]);
+
   useCommands(FILE_COMMANDS);
   useCommands(
     useMemo(
@@ -96,7 +102,7 @@ export function PipelineList(): ReactNode {
           onKeyDown={(event) => event.key === "Enter" && found[0] && navigate(documentUrl(found[0].path))}
         />
       )}
-      <ul>
+      <ul ref={list}>
         {visible.map((each) => (
           <PipelineRow key={each.path} path={each.path} withFolder={isAmbiguous(nameOf(each.path))} />
         ))}

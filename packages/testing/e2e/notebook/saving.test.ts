@@ -260,3 +260,10 @@ test("typing does not turn into commands when its cell is removed on disk", asyn
   await keys(page, "{Escape}j");
   await cell("b").and(page.locator(":focus")).waitFor();
 });
+
+test("the sidebar scrolls to the pipeline that is open", async () => {
+  const files = Array.from({ length: 40 }, (_, n) => [`${n}.md`, CELL]);
+  const { page } = await open({ ...Object.fromEntries(files), "a.md": TEXT });
+  await page.locator(".pipeline-list a[title='9.md']").waitFor();
+  await expect.poll(() => page.locator(".pipeline-list ul").evaluate((list) => list.scrollTop)).toBeGreaterThan(0);
+});
