@@ -1,5 +1,5 @@
 import { bodyOf, type Cell, KINDS, type Pipeline, slice } from "@lanebook/document";
-import { type ReactNode, useRef, useState } from "react";
+import { type MouseEvent, type ReactNode, useRef, useState } from "react";
 import { annotationsInBody } from "../code/annotations.ts";
 import { codeEditing } from "../code/load.ts";
 import { StaticCode } from "../code/StaticCode.tsx";
@@ -11,6 +11,9 @@ import { EarlyKeys } from "../ui/EarlyKeys.tsx";
 import { onStandInFocus, STAND_IN } from "../ui/stand-in.ts";
 import { SteadyHeight } from "../ui/SteadyHeight.tsx";
 import { BODY_PLACEHOLDERS } from "./kinds.ts";
+
+/** As in code.css. */
+const PADDING_TOP = 4;
 
 export function hasBody({ kind, syntax, options }: Cell): boolean {
   const { body } = KINDS[kind];
@@ -64,6 +67,14 @@ export function CellBody({ node, cell, focus }: CellBodyProps): ReactNode {
     setAnchor({ focus: doc.getState().focus, offset: marked?.anchor });
   }
 
+  function onClick({ currentTarget, clientX, clientY }: MouseEvent): void {
+    const firstLine = currentTarget.getBoundingClientRect().top + PADDING_TOP;
+    // The browser takes a click just above the first line for its start, however far to the right it is.
+    if (clientY > 0 && clientY <= firstLine && getSelection()?.isCollapsed)
+      doc.focusBlock(node.key, { x: clientX, y: firstLine + PADDING_TOP });
+    else edit(currentTarget);
+  }
+
   return (
     <div ref={frame} className={classes("cell-body", language && "code")}>
       {focus && !editing && <EarlyKeys occasion={focus} />}
@@ -85,7 +96,7 @@ export function CellBody({ node, cell, focus }: CellBodyProps): ReactNode {
             className="static-code"
             aria-label={label}
             data-placeholder={placeholder}
-            onClick={({ currentTarget }) => edit(currentTarget)}
+            onClick={onClick}
             onFocus={onStandInFocus(edit)}
           >
             <StaticCode text={text} tokens={editing?.tokensOf(text, language)} annotations={annotations} />

@@ -37,7 +37,8 @@ export function ProseBlock({ blockKey, text, focus }: ProseBlockProps): ReactNod
     const target = event.target as Element;
     const markup = target.closest(".markdown");
     if (focus?.editing && target === event.currentTarget) return doc.refocus();
-    if (focus?.editing || target.closest("button")) return;
+    // While the editor loads, a second click is still on static text.
+    if ((focus?.editing && !markup?.matches("[data-stand-in]")) || target.closest("button")) return;
     const selection = markup ? readSelection(markup) : undefined;
     const href = target.closest("a")?.getAttribute("href");
     if (href && selection?.anchor === selection?.focus) {

@@ -30,6 +30,15 @@ test.each(["loaded", "still loading"])("text boxes take text without a click, wi
   await type(() => cell("a").getByRole("textbox").fill("ls"), text("One", "ls"));
   await type(() => prose.first().locator("[contenteditable=true]").fill("Uno"), text("Uno", "ls"));
   await type(() => prose.last().pressSequentially(" add"), text("Uno", "ls", "Two add"));
+  const doubleClick = () => page.getByText("Uno").dblclick({ position: { x: 8, y: 8 } });
+  await type(() => doubleClick().then(() => keys(page, "Eins")), text("Eins", "ls", "Two add"));
+  await type(
+    () =>
+      cell("a")
+        .click()
+        .then(() => keys(page, " -a")),
+    text("Eins", "ls -a", "Two add"),
+  );
 });
 
 test("Tab passes through text and code without changing them, and typing starts where it stops", async () => {
