@@ -67,6 +67,8 @@ export interface AiTask
   declaredSecrets: string[];
   /** The stored outputs that it is handed by `.file`, which it may read. */
   files?: string[];
+  /** For a worker: the setting of the machine that started the run, which wins over its own. */
+  defaultModel?: string;
   /** What is left of the tightest budget around it. */
   budgetUsd?: number;
   /** The conversation to fork. */

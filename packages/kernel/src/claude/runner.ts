@@ -69,7 +69,7 @@ async function prepare(task: AiTask, place: RunPlace, context: AttemptContext): 
   const call: Call = {
     ...task,
     schema: answerSchema(shape),
-    model: modelOf(task, agent, claude.defaultModel),
+    model: modelOf(task, agent, task.defaultModel ?? claude.defaultModel),
     // The CLI applies these three only to an agent that runs as a subagent.
     effort: task.effort ?? agent?.effort,
     "max-turns": task["max-turns"] ?? agent?.["max-turns"],

@@ -2,15 +2,17 @@ import { randomUUID } from "node:crypto";
 import { mkdirSync, mkdtempSync, rmSync } from "node:fs";
 import { hostname } from "node:os";
 import { join } from "node:path";
-import type { Attempt, Key, Outcome, Progress, Task } from "@lanebook/engine";
+import type { Attempt, Key, Outcome, Progress, Task, Usage } from "@lanebook/engine";
 import { Git } from "../git/command.ts";
 import { GitFailure } from "../git/failures.ts";
 import { worktreeFolder } from "../git/worktree-names.ts";
 import { OutputError } from "../logs/files.ts";
+import { readSettings } from "../project/settings.ts";
 import { remoteFolder, type RemotePlace } from "../runners/routing.ts";
 import type { AttemptContext, Runner } from "../runners/runner.ts";
 import { digest } from "../runs/world.ts";
 import { Affinity } from "./affinity.ts";
+import { arrearsOf, NO_USAGE, owing, withArrears } from "./arrears.ts";
 import { attend, type Attendance, type Ending } from "./attendance.ts";
 import { type Cluster, connectCluster, isClusterError, PROTOCOL } from "./cluster.ts";
 import { packState, readState, unpack } from "./files.ts";
@@ -95,14 +97,16 @@ export class RemoteRunner implements Runner {
 
     let ticket = this.#strays.get(task.key);
     let ending: Ending | undefined;
+    let arrears: Usage | undefined;
     this.#strays.delete(task.key);
     if (ticket?.work === work && this.#isUnsettled(ticket)) {
       ticket = { ...ticket, stamps: [...ticket.stamps, task.stamp] };
       await this.#tickets.save(ticket);
       ending = await attend({ cluster, ticket, pack, ...this.#rejoin(ticket, context) });
     } else if (ticket) {
-      await this.#stop(cluster, ticket, () => {});
+      arrears = this.#arrearsOf(ticket, (await this.#stop(cluster, ticket)).usage);
     }
+    const anew = owing(context, arrears);
 
     let dispatch: Omit<NonNullable<Attendance["dispatch"]>, "queue" | "publicKey"> | undefined;
     for (let offers = 0; !ticket || !ending || ending.type === "unstarted"; offers++) {
@@ -114,10 +118,10 @@ export class RemoteRunner implements Runner {
       dispatch ??= await this.#parcel(git.with({ signal: context.signal }), task, context, scratch);
       const { publicKey, privateKey } = newKeyPair();
       const job = `${task.stamp}-${randomUUID().slice(0, 8)}`;
-      await this.#tickets.save((ticket = { job, key: task.key, stamps: [task.stamp], work, privateKey }));
+      await this.#tickets.save((ticket = { job, key: task.key, stamps: [task.stamp], work, privateKey, arrears }));
       const worker = this.#affinity.workerFor(task);
       const queue = worker === undefined ? { label: dispatch.label } : { worker };
-      ending = await attend({ cluster, ticket, context, pack, dispatch: { ...dispatch, queue, publicKey } });
+      ending = await attend({ cluster, ticket, context: anew, pack, dispatch: { ...dispatch, queue, publicKey } });
     }
 
     if (ending.type === "asking") {
@@ -131,12 +135,23 @@ export class RemoteRunner implements Runner {
     this.#affinity.set(task, isGone ? undefined : worker);
     if (task.worktree) this.#hosts.set(task.worktree, (this.#hosts.get(task.worktree) ?? new Set()).add(worker));
     if (ending.type === "reported") return this.#accept(git, task, ending.report, pack);
+    // A retry would hide that more may have been spent than was reported.
+    if (task.kind === "ai")
+      context.emit({ type: "usage", usage: { ...(this.#countedOf(ticket) ?? NO_USAGE), incomplete: true } });
     const message = `its worker ${name} was lost (${ending.cause}), so its effects may or may not have happened`;
     return { status: "interrupted", reason: { code: "worker-lost", message } };
   }
 
   #attemptsOf({ key, stamps }: Ticket): Attempt[] {
     return this.place.attemptsOf(key).filter(({ stamp = "" }) => stamps.includes(stamp));
+  }
+
+  #countedOf(ticket: Ticket): Usage | undefined {
+    return this.#attemptsOf(ticket).findLast(({ usage }) => usage)?.usage;
+  }
+
+  #arrearsOf(ticket: Ticket, spent: Usage | undefined): Usage | undefined {
+    return spent && this.#isUnsettled(ticket) ? arrearsOf(spent, this.#countedOf(ticket)) : undefined;
   }
 
   /** No sitting has stored how it ended. */
@@ -147,23 +162,30 @@ export class RemoteRunner implements Runner {
 
   /** The worker's reports come again from the first, and what they had spent is counted already. */
   #rejoin(ticket: Ticket, context: Attendance["context"]): Pick<Attendance, "context" | "onFound"> {
-    const { costUsd = 0, guessedUsd = 0 } = this.#attemptsOf(ticket).findLast(({ usage }) => usage)?.usage ?? {};
-    const spentUsd = costUsd + guessedUsd;
-    const emit = (progress: Progress): unknown =>
-      (progress.type === "usage" && progress.usage.costUsd < costUsd - 1e-9) || context.emit(progress);
+    const { costUsd = 0 } = this.#countedOf(ticket) ?? {};
+    const emit = (told: Progress): void => {
+      const progress = withArrears(told, ticket.arrears);
+      if (progress.type !== "usage" || progress.usage.costUsd >= costUsd - 1e-9) context.emit(progress);
+    };
     return {
       context: { ...context, emit },
-      onFound: () => context.emit({ type: "reattached", stamps: ticket.stamps, spentUsd }),
+      onFound: () => context.emit(this.#reattachment(ticket)),
     };
   }
 
+  #reattachment(ticket: Ticket): Progress {
+    const { costUsd = 0, guessedUsd = 0 } = this.#countedOf(ticket) ?? {};
+    return { type: "reattached", stamps: ticket.stamps, spentUsd: costUsd + guessedUsd };
+  }
+
   async #parcel(git: Git, task: Task, { ask }: AttemptContext, scratch: string) {
-    const { run, project, secrets } = this.place;
+    const { run, project, secrets, home } = this.place;
+    const read = readSettings(home);
     const origin = await (this.#origin ??= findOrigin(project, false));
     const files = await withCheckoutLock(git, () => readState(git));
     const pack = await packState(git, files, [origin.base], scratch);
     const assignment: Assignment = {
-      task,
+      task: task.kind === "ai" && "settings" in read ? { ...task, defaultModel: read.settings.defaultModel } : task,
       run,
       checkouts: this.#checkoutsOf(task.worktree),
       origin,
@@ -234,39 +256,46 @@ export class RemoteRunner implements Runner {
     this.#tidying.add(done);
   }
 
-  /** Resolves once the ticket's attempt no longer runs. */
-  #stop(cluster: Cluster, ticket: Ticket, emit: AttemptContext["emit"]): Promise<Ending> {
-    return attend({ cluster, ticket, ...this.#rejoin(ticket, { signal: AbortSignal.abort(), write() {}, emit }) });
+  /** Resolves once the ticket's attempt no longer runs, with all that it spent. */
+  async #stop(cluster: Cluster, ticket: Ticket): Promise<{ ending: Ending; usage?: Usage }> {
+    let usage: Usage | undefined;
+    const emit = (progress: Progress): void => {
+      if (progress.type === "usage") usage = progress.usage;
+    };
+    const { context } = this.#rejoin(ticket, { signal: AbortSignal.abort(), write() {}, emit });
+    const ending = await attend({ cluster, ticket, context });
+    return { ending, usage };
   }
 
-  /** Stops what earlier sittings left running and this one has not taken up. A finished result is kept for a resume. */
-  async stopStrays(only?: Key): Promise<void> {
-    const strays = [...this.#strays.values()].filter(({ key }) => key === (only ?? key));
-    for (const { key } of strays) this.#strays.delete(key);
-    await Promise.all(
-      strays.map(async (ticket) => {
-        const { key } = ticket;
-        const warn = (cause = ""): void =>
-          this.place.record({ type: "notice", key, message: `${key} may still be running on its worker: ${cause}` });
-        const cluster = await this.#connect();
-        if ("problems" in cluster) return warn(cluster.problems[0]?.message);
-        const isLatest =
-          this.#isUnsettled(ticket) && this.#attemptsOf(ticket).at(-1) === this.place.attemptsOf(key).at(-1);
-        const spending = new Map<string, Progress>();
-        try {
-          const ending = await this.#stop(cluster, ticket, (progress) => {
-            if (progress.type === "reattached" || progress.type === "usage") spending.set(progress.type, progress);
-          });
-          if (isLatest && ending.type === "reported" && ending.report.outcome.status === "succeeded") return;
-          for (const progress of isLatest && spending.has("usage") ? spending.values() : [])
-            this.place.record({ type: "attempt-progressed", key, progress });
-          this.#discard(cluster, ticket);
-        } catch (error) {
-          if (!isClusterError(error)) throw error;
-          warn(error.message);
-        }
-      }),
-    );
+  /** Stops what earlier sittings left running and this one has not taken up. */
+  async stopStrays(): Promise<void> {
+    await Promise.all([...this.#strays.keys()].map((key) => this.stopStray(key)));
+  }
+
+  /** A finished result is kept for a resume, unless a new attempt has begun. That one must count what this returns. */
+  async stopStray(key: Key): Promise<Usage | undefined> {
+    const ticket = this.#strays.get(key);
+    if (!ticket) return undefined;
+    this.#strays.delete(key);
+    const warn = (cause = ""): undefined =>
+      void this.place.record({ type: "notice", key, message: `${key} may still be running on its worker: ${cause}` });
+    const cluster = await this.#connect();
+    if ("problems" in cluster) return warn(cluster.problems[0]?.message);
+    const isLatest = this.#isUnsettled(ticket) && this.#attemptsOf(ticket).at(-1) === this.place.attemptsOf(key).at(-1);
+    try {
+      const { ending, usage } = await this.#stop(cluster, ticket);
+      const isKept = isLatest && ending.type === "reported" && ending.report.outcome.status === "succeeded";
+      if (isLatest && usage) {
+        const record = (progress: Progress): void => this.place.record({ type: "attempt-progressed", key, progress });
+        record(this.#reattachment(ticket));
+        record({ type: "usage", usage });
+      }
+      if (!isKept) this.#discard(cluster, ticket);
+      return isLatest ? undefined : this.#arrearsOf(ticket, usage);
+    } catch (error) {
+      if (!isClusterError(error)) throw error;
+      return warn(error.message);
+    }
   }
 
   async disconnect(): Promise<void> {

@@ -1,6 +1,6 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import type { Key, Stamp } from "@lanebook/engine";
+import type { Key, Stamp, Usage } from "@lanebook/engine";
 import writeFileAtomic from "write-file-atomic";
 import { digest } from "../runs/world.ts";
 
@@ -13,6 +13,8 @@ export interface Ticket {
   /** A digest of the task, to tell whether it is still what the document asks for. */
   work: string;
   privateKey: string;
+  /** What the attempt that this one replaced had spent and not reported. */
+  arrears?: Usage;
 }
 
 export class Tickets {

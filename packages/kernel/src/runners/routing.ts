@@ -47,8 +47,9 @@ export function createRoutingRunner(place: RemotePlace): RoutingRunner {
     if (stopping) await stopping;
     if (task.runsOn !== undefined) return (await load()).run(task, context);
     // It may have had runs-on when it was interrupted.
-    if (place.attemptsOf(task.key).some(({ worker }) => worker)) await (await load()).stopStrays(task.key);
-    return local.run(task, context);
+    if (!place.attemptsOf(task.key).some(({ worker }) => worker)) return local.run(task, context);
+    const { owing } = await import("../remote/arrears.ts");
+    return local.run(task, owing(context, await (await load()).stopStray(task.key)));
   };
 
   return {

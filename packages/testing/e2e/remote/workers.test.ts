@@ -314,6 +314,40 @@ describe.skipIf(!hasTemporal)("with two workers", () => {
     });
   });
 
+  test.for([
+    ["resume", "runs-on=pool", 3],
+    ["resume", "", 3],
+    ["cancel", "runs-on=pool", 2],
+  ])(
+    "after kill -9 of the kernel and an edit, %s %s counts what was spent meanwhile",
+    async ([command, place, paid]) => {
+      const project = fleet.join(createProject({}, { git: true, env: api.env }));
+      project.env.TMPDIR = project.root;
+      const gate = project.gate("think");
+      const script = project.write("../think.sh", gate.script);
+      project.write(join(project.store, "settings.json"), '{"defaultModel": "sonnet"}');
+      project.write("p.md", cell("ai", `agent runs-on=pool allow=Bash env.GATE=${script}`, "Linger."));
+      const run = project.start(["run", "p.md"]);
+      await gate.reached();
+      await run.kill("SIGKILL");
+      const finished = () => fleet.log().match(/agent succeeded/g)?.length ?? 0;
+      const before = finished();
+      gate.release();
+      await until(
+        () => finished() > before,
+        () => fleet.log(),
+      );
+
+      project.write("p.md", cell("ai", `agent ${place}`, "Remember."));
+      const costUsd = expect.closeTo(paid * 0.004, 8);
+      expect((await project.report(command, "last")).report).toMatchObject({ costUsd });
+      expect((await project.lanebook("cost", "--json")).json).toMatchObject({
+        costUsd,
+        models: expect.arrayContaining([expect.objectContaining({ model: "claude-sonnet-5-6", costUsd })]),
+      });
+    },
+  );
+
   test("after kill -9 of the kernel, a cancel or an edit stops the cell before anything else runs", async () => {
     for (const command of ["cancel", "resume"]) {
       const project = remoteProject();
@@ -359,15 +393,18 @@ describe.skipIf(!hasTemporal)("with two workers", () => {
       const project = remoteProject();
       const gate = project.gate("work");
       const work = (head: string) => shell(head, `[ $WORKER = two ] || { ${gate.script}; }; echo $WORKER`);
+      const script = project.write("../think.sh", `[ $WORKER = two ] || { ${gate.script}; }`);
+      const agent = cell("ai", `agent retry=1 allow=Bash env.GATE=${script}`, "Linger.");
       await fleet.workers.two.kill("SIGTERM");
-      project.write("p.md", cell("parallel", "all runs-on=pool", work("once"), work("again retry=1")));
+      project.write("p.md", cell("parallel", "all runs-on=pool", work("once"), work("again retry=1"), agent));
       const run = project.report("run", "p.md");
-      await gate.reached(2);
+      await gate.reached(3);
       await fleet.workers.one.kill("SIGKILL");
       await fleet.startWorker("two");
       const { cells, status } = await run;
       expect([status, cells.once.status, cells.once.attempts]).toEqual([1, "interrupted", 1]);
       expect([cells.again.output, cells.again.attempts]).toEqual(["two", 2]);
+      expect(cells.agent).toMatchObject({ status: "succeeded", costIncomplete: true });
       expect(gate.pids.filter(isAlive)).toEqual([]);
     },
   );
