@@ -1,4 +1,4 @@
-import { applyPatches, type Cell, type Patch, type Pipeline } from "@lanebook/document";
+import type { Cell, Patch, Pipeline } from "@lanebook/document";
 import { create } from "zustand";
 import { afterPaint } from "../ui/loadable.tsx";
 import { PAUSE_MS } from "./keystrokes.ts";
@@ -55,11 +55,10 @@ export function commitTyping(): void {
   release()?.typing.write();
 }
 
-/** The document's text with any typing that is being held back. */
-export function textAsShown(doc: OpenDocument): string {
+/** What the typing that is being held back would change in the document. */
+export function heldPatches(doc: OpenDocument): Patch[] {
   const { held } = useHeldTyping.getState();
-  const { source } = doc.getState();
-  return held?.doc === doc ? applyPatches(source, held.typing.patches()) : source;
+  return held?.doc === doc ? held.typing.patches() : [];
 }
 
 /** Carries an editor's typing to the document, as often as the document's size allows. */

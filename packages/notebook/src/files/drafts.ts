@@ -16,7 +16,7 @@ type DraftKey = [project: string, path: string, tab: string];
 /** A whole draft is stored once for each save. What is typed in between is stored as patches, at any length of file. */
 interface Schema extends DBSchema {
   drafts: { key: DraftKey; value: StoredDraft };
-  typing: { key: DraftKey; value: { draftId: string; patches: Patch[] } };
+  typing: { key: DraftKey; value: { draftId: string; edits: Patch[][] } };
 }
 
 type StoredDraft = Draft & { id: string };
@@ -37,24 +37,31 @@ const database = () =>
 /** By path: the whole draft that this tab stored last. */
 const stored = new Map<string, StoredDraft>();
 
-/** Stores this tab's draft of a file, or removes it. False if the browser has no storage to give. */
-export async function keepDraft(project: string, path: string, draft: Draft | undefined): Promise<boolean> {
+/**
+ * Stores this tab's draft of a file, with the patches that an editor still holds back, or removes it. False if the
+ * browser has no storage to give.
+ */
+export async function keepDraft(project: string, path: string, draft?: Draft, held: Patch[] = []): Promise<boolean> {
   const key: DraftKey = [project, path, tab];
   try {
-    const db = await database();
-    const last = stored.get(path);
-    if (last && draft && last.base === draft.base && last.sent === draft.sent) {
-      const patches = narrowPatch(last.text, { start: 0, end: last.text.length }, draft.text);
-      await db.put("typing", { draftId: last.id, patches }, key);
-      return stored.has(path);
-    }
-    const whole = draft && { ...draft, id: crypto.randomUUID() };
-    if (whole) stored.set(path, whole);
-    else stored.delete(path);
-    const writing = db.transaction(STORES, "readwrite");
+    const writing = (await database()).transaction(STORES, "readwrite");
     const [drafts, typing] = [writing.objectStore("drafts"), writing.objectStore("typing")];
-    await Promise.all([whole ? drafts.put(whole, key) : drafts.delete(key), typing.delete(key), writing.done]);
-    return true;
+    if (!draft) {
+      stored.delete(path);
+      await Promise.all([drafts.delete(key), typing.delete(key), writing.done]);
+      return true;
+    }
+    const last = stored.get(path);
+    const whole = last?.base === draft.base && last.sent === draft.sent ? last : { ...draft, id: crypto.randomUUID() };
+    stored.set(path, whole);
+    const since =
+      whole.text === draft.text ? [] : narrowPatch(whole.text, { start: 0, end: whole.text.length }, draft.text);
+    await Promise.all([
+      whole !== last && drafts.put(whole, key),
+      typing.put({ draftId: whole.id, edits: [since, held] }, key),
+      writing.done,
+    ]);
+    return stored.has(path);
   } catch {
     stored.delete(path);
     return false;
@@ -73,7 +80,7 @@ export async function adoptDraft(project: string, path: string): Promise<Draft |
         const [drafts, typing] = [taking.objectStore("drafts"), taking.objectStore("typing")];
         const [found, typed] = await Promise.all([drafts.get(key), typing.get(key)]);
         if (!found) return undefined;
-        if (typed?.draftId === found.id) found.text = applyPatches(found.text, typed.patches);
+        if (typed?.draftId === found.id) found.text = typed.edits.reduce(applyPatches, found.text);
         stored.delete(path);
         await Promise.all([
           drafts.put(found, [project, path, tab]),

@@ -3,6 +3,7 @@ import { toast } from "sonner";
 import { create } from "zustand";
 import { api, onResync, subscribe, unwrap } from "../api/index.ts";
 import { documentUrl, navigate } from "../app/router.ts";
+import { atPause } from "../document/keystrokes.ts";
 import { tellOfBrokenCalls } from "./calls.ts";
 import { closeFile, followMove, isShown, sessionAt } from "./sessions.ts";
 
@@ -31,7 +32,8 @@ async function refreshList(): Promise<void> {
   }
 }
 
-subscribe("pipelines-changed", () => document.hidden || void refreshList());
+// Listing parses each file that has changed, such as the one being typed in.
+subscribe("pipelines-changed", () => document.hidden || atPause(refreshList));
 onResync(() => void refreshList());
 // The kernel watches only folders that hold a pipeline already.
 addEventListener("focus", () => void refreshList());

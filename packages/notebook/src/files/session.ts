@@ -1,10 +1,11 @@
+import { applyPatches } from "@lanebook/document";
 import type { Snapshot } from "@lanebook/kernel/server";
 import { createStore } from "zustand";
 import { api, ApiError, unwrap, useConnection } from "../api/index.ts";
 import { patchesBetween } from "../document/difference.ts";
 import { betweenKeys } from "../document/keystrokes.ts";
 import { createDocument, type OpenDocument } from "../document/store.ts";
-import { commitTyping, textAsShown } from "../document/pacing.ts";
+import { commitTyping, heldPatches } from "../document/pacing.ts";
 import { afterPaint } from "../ui/loadable.tsx";
 import { type Draft, keepDraft } from "./drafts.ts";
 import { type Choice, clashesIn, type Merge, mergeTexts, settle } from "./merge.ts";
@@ -119,7 +120,7 @@ export class FileSession {
   }
 
   follow(path: string): void {
-    void keepDraft(this.project, this.path, undefined);
+    void keepDraft(this.project, this.path);
     this.doc.setPath(path);
     this.writeDraft();
     this.refresh();
@@ -134,14 +135,16 @@ export class FileSession {
 
   writeDraft(): void {
     const started = performance.now();
-    const text = textAsShown(this.doc);
+    const [text, held] = [this.#text, heldPatches(this.doc)];
     const restMs = (performance.now() - started) * REST_PER_DRAFT;
     this.#nextDraftAt = started + Math.min(restMs, LONGEST_DRAFT_WAIT_MS);
     this.#draftDue = false;
-    const draft = this.#unsaved || text !== this.#text ? { text, base: this.#base, sent: this.#sent } : undefined;
+    const draft = this.#unsaved || held.length > 0 ? { text, base: this.#base, sent: this.#sent } : undefined;
     if (!draft && !this.#hasDraft) return;
     this.#hasDraft = Boolean(draft);
-    void keepDraft(this.project, this.path, draft).then((kept) => (this.#drafted = kept ? draft?.text : undefined));
+    void keepDraft(this.project, this.path, draft, held).then((kept) => {
+      this.#drafted = kept && draft ? applyPatches(text, held) : undefined;
+    });
   }
 
   /** What is shown has changed, in the document or in an editor that is ahead of it. */

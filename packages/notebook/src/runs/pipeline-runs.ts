@@ -6,7 +6,7 @@ import { createStore, useStore } from "zustand";
 import { shallow } from "zustand/shallow";
 import { api, onResync, refresher, subscribe, unwrap } from "../api/index.ts";
 import { useDocument } from "../document/context.ts";
-import { useHeldTyping } from "../document/pacing.ts";
+import { atPause } from "../document/keystrokes.ts";
 import type { OpenDocument } from "../document/store.ts";
 import { useChoices } from "./choices.ts";
 import { declaredOnly, recallGiven, rememberGiven } from "./given.ts";
@@ -106,11 +106,12 @@ export class PipelineRuns {
   /** Prose makes nothing stale, and over thousands of items the question is a costly one. */
   #edited(): void {
     clearTimeout(this.#typingTimer);
-    this.#typingTimer = setTimeout(() => {
-      if (useHeldTyping.getState().held) this.#edited();
-      else if (this.#askedAbout !== withoutProse(this.doc)) this.#ask();
-    }, TYPING_PAUSE_MS);
+    this.#typingTimer = setTimeout(() => atPause(this.#askIfEdited), TYPING_PAUSE_MS);
   }
+
+  readonly #askIfEdited = (): void => {
+    if (this.#following && this.#askedAbout !== withoutProse(this.doc)) this.#ask();
+  };
 
   readonly #ask = refresher(
     async () => {

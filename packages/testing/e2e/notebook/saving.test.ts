@@ -203,7 +203,7 @@ test.each([
   };
   const drafted = async () => {
     const [[draft], [typing]] = await page.evaluate(stored);
-    return draft && applyPatches(draft.text, typing?.patches ?? []);
+    return draft && typing.edits.reduce(applyPatches, draft.text);
   };
   const typed = TEXT.replace(line, `${line}a held`);
   await expect.poll(drafted, { timeout: 10_000 }).toBe(typed);
