@@ -11,7 +11,7 @@ import {
 } from "./failures.ts";
 import type { CallRecord, StreamReader, SubagentRecord } from "./reader.ts";
 import { answerSchema, readAnswer, type Shape } from "./schema.ts";
-import { allowOption, EDIT_TOOLS, isActing, oneLine, onlyLooks, toolSubject } from "./tools.ts";
+import { allowOption, changesThings, EDIT_TOOLS, isActing, oneLine, onlyLooks, toolSubject } from "./tools.ts";
 
 /** How the process ended, beside what its stream says. */
 export interface Ending {
@@ -64,7 +64,8 @@ function ownOutcome(reader: StreamReader, request: Request, { exit, stderr, chec
   if (reader.keyRefused) return BAD_KEY;
   // The response that broke the budget may have been the last that was needed, and it is paid for.
   if (checkedAnswer !== undefined) return answerOutcome(reader, request, "", checkedAnswer);
-  if (result?.subtype === "error_max_budget_usd" && reader.concluded && reader.answered) {
+  const isWhole = reader.concluded && reader.answered && reader.neededCommands.length === 0;
+  if (result?.subtype === "error_max_budget_usd" && isWhole) {
     const outcome = answerOutcome(reader, request, reader.text.latest);
     if (outcome.status === "succeeded") return outcome;
   }
@@ -87,7 +88,7 @@ function answerOutcome({ calls }: StreamReader, request: Request, text: string, 
     if (structured !== undefined) return { status: "succeeded", ...readAnswer(request, structured) };
     return failure("schema", "Claude answered in prose, not with the structured output that the cell asks for");
   }
-  if (text.trim() === "" && ![...calls.values()].some((call) => isActing(call.tool) && !onlyLooks(call))) {
+  if (text.trim() === "" && ![...calls.values()].some(changesThings)) {
     return failure("no-answer", "Claude said nothing and changed nothing");
   }
   return { status: "succeeded", output: { text } };

@@ -138,6 +138,18 @@ test("a subscription's limit parks the cell, even in a result that is not marked
   });
 });
 
+test("a stop does not pass for the end of a command that Claude waits for", () => {
+  const task = { type: "system", task_id: "task", tool_use_id: "call", description: "npm test" };
+  const call = { type: "tool_use", id: "call", name: "Bash", input: { command: "npm test", run_in_background: true } };
+  const messages = [
+    ...recorded("retry-then-success"),
+    { type: "assistant", message: { id: "message", content: [call] } },
+    { ...task, subtype: "task_started" },
+    { ...task, subtype: "task_notification", status: "stopped" },
+  ];
+  expect(play(messages, {}, { status: "stopped" }).outcome.status).toBe("stopped");
+});
+
 test("unknown messages and subtypes are ignored", () => {
   const strangers = [{ type: "future" }, { type: "system", subtype: "future" }];
   const messages = recorded("success-with-tools");

@@ -1,4 +1,5 @@
 import type { Progress } from "../run/task.ts";
+import { type BackgroundCommand, neededAmong } from "./background.ts";
 import type { AgentEvent, Usage } from "./events.ts";
 import { MainText } from "./main-text.ts";
 import type * as Cli from "./messages.ts";
@@ -44,11 +45,13 @@ export class StreamReader {
   readonly calls = new Map<string, CallRecord>();
   readonly subagents = new Map<string, SubagentRecord>();
   /** The commands that run in the background, by task id. The CLI calls itself idle without waiting for them. */
-  readonly runningCommands = new Map<string, string>();
+  readonly runningCommands = new Map<string, BackgroundCommand>();
   /** The main agent's latest response ended its turn, and no subagent has reported since. */
   concluded = false;
   readonly text = new MainText();
   readonly #meter: Meter;
+  /** Those that were stopped since Claude's latest response began, which it therefore takes to be running. */
+  #stoppedCommands: BackgroundCommand[] = [];
   #state?: string;
   #inTurn = false;
   #keyIsFixed = false;
@@ -68,8 +71,24 @@ export class StreamReader {
     return [...this.calls.values()].some(({ tool, ended }) => !ended && tool !== "Agent");
   }
 
+  /** The background commands whose results Claude still needs. */
+  get neededCommands(): string[] {
+    return neededAmong([...this.runningCommands.values(), ...this.#stoppedCommands], this.calls);
+  }
+
+  /** Claude has ended its turn to wait for those commands, as the CLI tells it to. Their end wakes it. */
+  get isWaiting(): boolean {
+    const { terminal_reason, is_error, structured_output } = this.result ?? {};
+    const isPause = terminal_reason === "completed" && !is_error && structured_output === undefined;
+    return isPause && this.#isAtRest && this.neededCommands.length > 0;
+  }
+
   /** It has given a result, and nothing is left that could lead to another. */
   get answered(): boolean {
+    return this.#isAtRest && !this.isWaiting;
+  }
+
+  get #isAtRest(): boolean {
     return this.result !== undefined && !this.#inTurn && this.runningSubagents.length === 0;
   }
 
@@ -106,7 +125,10 @@ export class StreamReader {
     switch (message.type) {
       case "stream_event":
         this.#unreported = true;
-        if (message.event.type === "message_start") this.concluded = false;
+        if (message.event.type === "message_start") {
+          this.concluded = false;
+          this.#stoppedCommands = [];
+        }
         if (message.event.delta?.stop_reason === "end_turn") this.concluded = true;
         return this.text.readPiece(message).map(asProgress);
       case "assistant":
@@ -202,7 +224,7 @@ export class StreamReader {
   #startSubagent(task: Cli.TaskStarted): AgentEvent[] {
     const { task_id: id, subagent_type: agentType, description, prompt } = task;
     if (agentType === undefined) {
-      this.runningCommands.set(id, description);
+      this.runningCommands.set(id, { description, call: task.tool_use_id });
       return [];
     }
     this.subagents.set(id, { description, prompt });
@@ -211,6 +233,9 @@ export class StreamReader {
   }
 
   #endSubagent({ task_id: id, status, summary = "" }: Cli.TaskEnded): AgentEvent[] {
+    const command = this.runningCommands.get(id);
+    if (command && status === "stopped") this.#stoppedCommands.push(command);
+    else if (command && this.isWaiting) this.#inTurn = true;
     this.runningCommands.delete(id);
     const subagent = this.subagents.get(id);
     if (!subagent) return [];
@@ -239,7 +264,7 @@ export class StreamReader {
   }
 
   #record(usd: number, models: Record<string, Cli.CliModelUsage>): Progress[] {
-    if (this.answered) this.#unreported = false;
+    if (this.#isAtRest) this.#unreported = false;
     return this.#meter.record({ usd, models }) ? [{ type: "usage", usage: this.#meter.usage() }] : [];
   }
 }

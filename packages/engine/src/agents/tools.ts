@@ -21,7 +21,7 @@ export function toolSubject(input: unknown): string {
   return subject ?? (Object.keys(fields).length > 0 ? JSON.stringify(input) : "");
 }
 
-const LOOKING = /^\s*(cat|cd|echo|find|grep|head|ls|pwd|rg|tail|wc|which|git (diff|log|show|status))(\s|$)/;
+const LOOKING = /^\s*(cat|cd|echo|find|grep|head|ls|pwd|rg|sleep|tail|wc|which|git (diff|log|show|status))(\s|$)/;
 
 /** A command of the kind that Claude Code runs without permission, as Claude does to look around after a denial. */
 export function onlyLooks({ tool, input }: { tool: string; input: unknown }): boolean {
@@ -35,6 +35,9 @@ export function onlyLooks({ tool, input }: { tool: string; input: unknown }): bo
       .every((part) => LOOKING.test(part))
   );
 }
+
+export const changesThings = (call: { tool: string; input: unknown }): boolean =>
+  isActing(call.tool) && !onlyLooks(call);
 
 export function oneLine(text: string, width = 160): string {
   const line = text.trim().replaceAll(/\s+/g, " ");

@@ -69,8 +69,8 @@ export class Conversation {
     const { reader } = this;
     const cli = this.#cli;
     if (reader.answered) {
-      for (const command of reader.runningCommands.values()) {
-        const shown = oneLine(this.around.secrets.mask(command));
+      for (const { description } of reader.runningCommands.values()) {
+        const shown = oneLine(this.around.secrets.mask(description));
         this.around.activity.report({
           type: "warning",
           message: `ended a background command that was still running: ${shown}`,
@@ -114,7 +114,7 @@ export class Conversation {
     do {
       await Promise.race([this.#over.fired, this.#halted.fired, cli.exited]);
       this.#over = latch();
-      if (this.#halt && !reader.answered) await this.#interrupt();
+      if (this.#halt && !reader.answered && !reader.isWaiting) await this.#interrupt();
       await inGrace(Promise.race([cli.requestUsage(), cli.exited]));
     } while (!reader.answered && !this.#halt && cli.isRunning);
   }
@@ -182,8 +182,12 @@ export class Conversation {
     this.#watchdog = setTimeout(() => {
       if (this.reader.answered) return this.#over.fire();
       if (this.#openQuestions > 0 || this.reader.isRunningTool) return this.#watch();
-      const cure = "check the connection, or raise LANEBOOK_CLAUDE_STALL_SECONDS";
-      this.#stop(failure("stalled", `Claude Code stalled: it sent nothing for ${formatDuration(waitMs)}; ${cure}`));
+      const [awaited] = this.reader.isWaiting ? this.reader.neededCommands : [];
+      const cause =
+        awaited === undefined
+          ? `Claude Code stalled: it sent nothing for ${formatDuration(waitMs)}; check the connection`
+          : `Claude waited ${formatDuration(waitMs)} for ${oneLine(this.around.secrets.mask(awaited))}; give a server a background cell`;
+      this.#stop(failure("stalled", `${cause}, or raise LANEBOOK_CLAUDE_STALL_SECONDS`));
     }, waitMs);
   }
 }

@@ -14,6 +14,9 @@ const PROTOCOL = [
 /** Claude 3, and Claude 4 up to 4.6. Later models, which every alias stands for, answer a temperature with an error. */
 const OLDER_MODEL = /claude-(3|(opus|sonnet|haiku)-4(?![-.]([7-9]|\d\d)\b))/;
 
+/** `Workflow`'s agents report in a way that we do not read, and the others put work off until the cell has ended. */
+const UNSEEN_WORK = ["Workflow", "ScheduleWakeup", "CronCreate"];
+
 const LEAST_THINKING_TOKENS = 1024;
 
 export type Call = Omit<AiTask, "schema"> & { schema?: object };
@@ -23,8 +26,7 @@ export function flagsFor(call: Call): { flags: string[]; warnings: string[] } {
   const { env, warnings } = requestSettings(call);
   const permissions = call.permissions ?? "default";
   const withheld = [
-    // Its agents report in a way that we do not read, so their failures would go unseen.
-    ...(call.tools?.includes("Workflow") || call.allow?.includes("Workflow") ? [] : ["Workflow"]),
+    ...UNSEEN_WORK.filter((tool) => !call.tools?.includes(tool) && !call.allow?.includes(tool)),
     // `--tools` covers only the built-in ones.
     ...(call.tools?.length === 0 && !call.allow?.length ? ["mcp__*"] : []),
     // The plan is then the cell's answer, and carrying it out is another cell's job.
@@ -49,6 +51,8 @@ export function flagsFor(call: Call): { flags: string[]; warnings: string[] } {
     disallowedTools: withheld.join(",") || undefined,
     "json-schema": call.schema && JSON.stringify(call.schema),
     resume: call.fork?.id,
+    // Otherwise a fork keeps the system prompt that its conversation began with, whatever its agent.
+    "system-prompt-snapshot": call.fork && call.agent !== undefined ? "off" : undefined,
     settings: settings === "{}" ? undefined : settings,
   };
   const given = Object.entries(values).flatMap(([flag, value]) => (value === undefined ? [] : `--${flag}=${value}`));

@@ -94,6 +94,15 @@ describe.concurrent("an AI cell", () => {
     expect(sent("three").thinking?.type ?? "disabled").toBe("disabled");
   });
 
+  test("continues a conversation as the agent that it names, and cannot put work off", async () => {
+    const reviewer = "---\nname: reviewer\ndescription: Reviews\n---\nYou find faults.\n";
+    await using project = await aiProject({}, { ".claude/agents/reviewer.md": reviewer });
+    await project.run(pipeline(ai("write", "Write."), ai("review continue=write agent=reviewer", "Review.")));
+    const [first, second] = project.api.requests.map(({ body }) => body);
+    expect(JSON.stringify(second.system)).toContain("You find faults.");
+    expect(first.tools.map(({ name }) => name)).not.toContain("ScheduleWakeup");
+  });
+
   test("finds an agent that git ignores from inside a worktree", async () => {
     const files = {
       ".gitignore": ".claude\n",

@@ -76,12 +76,37 @@ describe.concurrent("stopping an AI cell", () => {
   test("names a background command that Claude left running", async () => {
     const background = { name: "Bash", input: { command: SLEEP, run_in_background: true } };
     await using project = await aiProject({
-      Work: [{ tools: [background] }, async () => (await project.waitForFile("pids"), "Started.")],
+      Work: [{ tools: [background] }, async () => (await project.waitForFile("pids"), { tools: [bash("touch used")] })],
     });
     const { run, pids } = await startSleeper(project);
     expect((await run.done).json.cells[0].warnings).toEqual([
       expect.stringContaining("background command that was still running"),
     ]);
+    expect(pids.filter(isAlive)).toEqual([]);
+  });
+
+  test.for([{ run_in_background: true }, { timeout: 1000 }])(
+    "waits for a command that Claude waits for: %o",
+    async (how) => {
+      const command = "node -e 'setInterval(() => fs.existsSync(`go`) && process.exit(), 20)'";
+      await using project = await aiProject({
+        Work: [{ tools: [{ name: "Bash", input: { command, ...how } }] }, "Waiting.", "It passed."],
+      });
+      const run = project.run(cell("ai", "work allow=Bash", "Work."));
+      await project.api.requested("Work", 1);
+      await until(() => project.events().some(({ progress }) => progress?.usage?.costUsd === 0.016));
+      project.write("go", "");
+      expect((await run).cells.work).toMatchObject({ status: "succeeded", output: "It passed." });
+    },
+  );
+
+  test("is no success while Claude waits for a command", async () => {
+    const background = { name: "Bash", input: { command: SLEEP, run_in_background: true } };
+    await using project = await aiProject({ Work: [{ tools: [background] }, "Waiting."] });
+    const { run, pids } = await startSleeper(project);
+    await until(() => project.events().some(({ progress }) => progress?.usage?.costUsd === 0.016));
+    await run.kill("SIGINT");
+    expect((await run.done).json.cells[0]).toMatchObject({ status: "cancelled", costUsd: 0.016 });
     expect(pids.filter(isAlive)).toEqual([]);
   });
 });
