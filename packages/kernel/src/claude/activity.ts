@@ -86,7 +86,9 @@ export class Activity {
         const json = JSON.stringify(event.input ?? {}, (_, value) =>
           typeof value === "string" ? this.#cut(value) : value,
         );
-        return { ...event, input: json.length > LONGEST_INPUT ? { json: this.#cut(json) } : JSON.parse(json) };
+        // A secret can also be a key or a number, and what masks it is then no longer JSON.
+        const staysJson = json.length <= LONGEST_INPUT && this.secrets.mask(json) === json;
+        return { ...event, input: staysJson ? JSON.parse(json) : { json: this.#cut(json) } };
       }
       default:
         return event;

@@ -155,6 +155,14 @@ describe.concurrent("an AI cell", () => {
     expect(cells["sub/look"].output).toBe("[]");
   });
 
+  test("masks a secret that is a key or a number in a tool's input", async () => {
+    const env = { TOKEN: "hunter2-hunter2", PIN: "98765432109" };
+    await using project = await aiProject({ Tell: { output: { a: { [env.TOKEN]: Number(env.PIN) } } } }, {}, { env });
+    await project.run(pipeline({ secrets: Object.keys(env) }, ai("tell outputs=a", "Tell.")));
+    expect(project.activity()).toContainEqual(expect.objectContaining({ input: { json: '{"a":{"***":***}}' } }));
+    expect(JSON.stringify(project.events())).not.toMatch(/hunter2|98765432109/);
+  });
+
   test("streams its text before the response ends, and masks a secret that arrives in pieces", async () => {
     let release;
     const hold = new Promise((resolve) => (release = resolve));
