@@ -31,7 +31,10 @@ export interface Judgement {
   warnings: string[];
 }
 
-type Request = Shape & Pick<AiTask, "allow" | "budgetUsd">;
+interface Request extends Shape, Pick<AiTask, "allow" | "budgetUsd"> {
+  /** The secrets for whose sake it may not read `.env`. */
+  withheld?: string[];
+}
 
 /** Something that Claude was refused or that failed under it, although its own turn ended well. */
 interface Setback {
@@ -94,7 +97,7 @@ function answerOutcome({ calls }: StreamReader, request: Request, text: string, 
   return { status: "succeeded", output: { text } };
 }
 
-function denials({ calls }: StreamReader, { allow }: Request, { mask }: Ending): Setback[] {
+function denials({ calls }: StreamReader, request: Request, { mask }: Ending): Setback[] {
   const purpose = ({ tool }: CallRecord): string => (EDIT_TOOLS.has(tool) ? "Edit" : tool);
   const all = [...calls.values()];
   return all.flatMap((call, index) => {
@@ -106,11 +109,14 @@ function denials({ calls }: StreamReader, { allow }: Request, { mask }: Ending):
     });
     if (foundAnotherWay || call.refusal === "with-note") return { what };
     if (call.refusal) return { what, failure: finalFailure("denied", `${what}, and Claude found no other way`) };
-    return { what, failure: finalFailure("denied", what + causeOrCure(call, allow)) };
+    return { what, failure: finalFailure("denied", what + causeOrCure(call, request)) };
   });
 }
 
-function causeOrCure({ tool, input, suggestions, deniedBy }: CallRecord, allow: Request["allow"]): string {
+function causeOrCure({ tool, input, suggestions, deniedBy }: CallRecord, { allow, withheld }: Request): string {
+  if (withheld && /\.env\b/.test(toolSubject(input))) {
+    return `, since .env holds secrets that this cell is not given; add ${withheld.join(",")} to its secrets= to permit it`;
+  }
   // No `allow` outranks these.
   if (deniedBy === "hook" || deniedBy === "rule") return ` by a ${deniedBy} in Claude Code's settings`;
   if (tool === "AskUserQuestion") return "";

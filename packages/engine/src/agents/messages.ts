@@ -116,6 +116,12 @@ export interface ToolRequest {
   permission_suggestions?: { type: string; rules?: { toolName: string; ruleContent?: string }[] }[];
 }
 
+/** A call of a hook that we registered, after a command. */
+export interface HookRequest {
+  subtype: "hook_callback";
+  input: { tool_response?: { stdout?: string } };
+}
+
 export interface ControlResponse {
   subtype: "success" | "error";
   request_id: string;
@@ -132,5 +138,5 @@ export type CliMessage =
   | SystemMessage
   | ResultMessage
   | { type: "rate_limit_event"; rate_limit_info: { status: string } }
-  | { type: "control_request"; request_id: string; request: ToolRequest }
+  | { type: "control_request"; request_id: string; request: ToolRequest | HookRequest }
   | { type: "control_response"; response: ControlResponse };

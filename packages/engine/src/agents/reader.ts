@@ -142,6 +142,7 @@ export class StreamReader {
       case "control_response":
         return this.#readUsage(message.response);
       case "control_request": {
+        if (message.request.subtype !== "can_use_tool") return [];
         const call = this.calls.get(message.request.tool_use_id);
         if (call) call.suggestions = message.request.permission_suggestions;
         return [];

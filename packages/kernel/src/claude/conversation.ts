@@ -1,10 +1,11 @@
 import { BAD_KEY, failure, finalFailure, formatDuration, oneLine, StreamReader } from "@lanebook/engine";
-import type { AiTask, CliMessage, Ending, Outcome, Progress, ToolRequest } from "@lanebook/engine";
+import type { AiTask, CliMessage, Ending, HookRequest, Outcome, Progress, ToolRequest } from "@lanebook/engine";
 import type { AttemptContext, Secrets } from "../runners/runner.ts";
 import type { Activity } from "./activity.ts";
 import { nobodyToAsk, questionFor, responseTo } from "./asking.ts";
 import { ClaudeProcess, type Launch } from "./process.ts";
 import { inGrace, latch } from "./waiting.ts";
+import { SEARCH_HOOKS, withhold } from "./withholding.ts";
 
 /** How long a CLI that has answered may stay silent without calling itself idle. */
 const AFTER_ANSWER_MS = 5000;
@@ -17,6 +18,8 @@ export interface Surroundings {
   context: AttemptContext;
   activity: Activity;
   secrets: Secrets;
+  /** The secrets in `.env` that the cell is not given. */
+  withheld?: string[];
 }
 
 /** Takes one Claude Code process from its prompt to its exit. */
@@ -57,7 +60,7 @@ export class Conversation {
     const polling = setInterval(() => this.reader.runningSubagents.length > 0 && this.#pollUsage(), POLL_MS);
     this.#watch();
     // A fork starts with the totals of the conversation so far, which are not this cell's.
-    const prepared = Promise.all([ready, this.#checkAgent(), this.task.fork && cli.requestUsage()]);
+    const prepared = Promise.all([ready, this.#initialize(), this.task.fork && cli.requestUsage()]);
     await Promise.race([prepared, this.#halted.fired, cli.exited]);
     if (!this.#halt) await this.#converse();
     clearInterval(polling);
@@ -86,12 +89,17 @@ export class Conversation {
     return { halt: this.#halt, exit: (await inGrace(cli.exited)) ?? "hung", stderr: this.#noise.join("\n") };
   }
 
+  async #initialize(): Promise<void> {
+    const hooks = this.around.withheld && SEARCH_HOOKS;
+    if (this.task.agent === undefined && !hooks) return;
+    const { response } = await this.#cli.request("initialize", { hooks });
+    this.#checkAgent(response?.agents?.map(({ name }) => name));
+  }
+
   /** With streamed input, the CLI takes an agent that it does not know for its default one, and says nothing. */
-  async #checkAgent(): Promise<void> {
+  #checkAgent(known: string[] | undefined): void {
     const { agent } = this.task;
-    if (agent === undefined) return;
-    const known = (await this.#cli.request("initialize")).response?.agents?.map(({ name }) => name);
-    if (!known || known.some((name) => name === agent || name.endsWith(`:${agent}`))) return;
+    if (agent === undefined || !known || known.some((name) => name === agent || name.endsWith(`:${agent}`))) return;
     this.#stop(finalFailure("unknown-agent", `Claude Code has no agent "${agent}"; it has ${known.join(", ")}`));
   }
 
@@ -161,8 +169,9 @@ export class Conversation {
     this.#usageWanted = 0;
   }
 
-  async #answer(id: string, request: ToolRequest): Promise<void> {
-    const { context, secrets } = this.around;
+  async #answer(id: string, request: ToolRequest | HookRequest): Promise<void> {
+    const { context, secrets, withheld = [] } = this.around;
+    if (request.subtype === "hook_callback") return this.#cli.respond(id, withhold(request, withheld, secrets.mask));
     if (request.subtype !== "can_use_tool") return this.#cli.decline(id);
     if (!context.ask) this.#stop(nobodyToAsk(request, this.task.allow, secrets.mask));
     if (!context.ask || this.#halt) {

@@ -19,7 +19,11 @@ const UNSEEN_WORK = ["Workflow", "ScheduleWakeup", "CronCreate"];
 
 const LEAST_THINKING_TOKENS = 1024;
 
-export type Call = Omit<AiTask, "schema"> & { schema?: object };
+export interface Call extends Omit<AiTask, "schema"> {
+  schema?: object;
+  /** Claude reads the project's other files without asking. */
+  unreadable?: string;
+}
 
 /** The CLI's arguments. Each value is joined to its flag, so that none can be read as another flag. */
 export function flagsFor(call: Call): { flags: string[]; warnings: string[] } {
@@ -32,10 +36,15 @@ export function flagsFor(call: Call): { flags: string[]; warnings: string[] } {
     // The plan is then the cell's answer, and carrying it out is another cell's job.
     ...(permissions === "plan" ? ["ExitPlanMode"] : []),
   ];
+  const rules = {
+    // Stored outputs are outside the project.
+    allow: call.files?.length ? call.files.flatMap(rulesToRead) : undefined,
+    deny: call.unreadable === undefined ? undefined : rulesToRead(call.unreadable),
+  };
   const settings = JSON.stringify({
     // The project's own settings would win over the environment, but not over these.
     env: Object.keys(env).length > 0 ? env : undefined,
-    permissions: call.files?.length ? { allow: call.files.flatMap(rulesToRead) } : undefined,
+    permissions: rules.allow || rules.deny ? rules : undefined,
     // With it, a model decides which commands a planning cell may run, and nobody is asked.
     useAutoModeDuringPlan: permissions === "plan" ? false : undefined,
   });
@@ -59,7 +68,7 @@ export function flagsFor(call: Call): { flags: string[]; warnings: string[] } {
   return { flags: [...PROTOCOL, ...given, ...(call.fork ? ["--fork-session"] : [])], warnings };
 }
 
-/** Stored outputs are outside the project. A rule is a pattern, and must match both ends of a link. */
+/** A rule is a pattern, and must match both ends of a link. */
 function rulesToRead(file: string): string[] {
   return [...new Set([file, realpathSync(file)])].map((path) => `Read(/${path.replaceAll(/[*?[\]()\\]/g, "\\$&")})`);
 }

@@ -44,6 +44,8 @@ export function createClaudeRunner(place: RunPlace): Runner<AiTask> {
 interface Prepared {
   launch: Launch;
   shape: Shape;
+  /** The secrets for whose sake it may not read `.env`. */
+  withheld?: string[];
 }
 
 async function prepare(task: AiTask, place: RunPlace, context: AttemptContext): Promise<Prepared | Outcome> {
@@ -66,9 +68,11 @@ async function prepare(task: AiTask, place: RunPlace, context: AttemptContext): 
 
   const shape: Shape = { outputs: task.outputs, critic: task.critic, schema: read.schema };
   const { agent } = found;
+  const onDisk = place.secrets.withheldOnDisk(task.secrets);
   const call: Call = {
     ...task,
     schema: answerSchema(shape),
+    unreadable: onDisk?.file,
     model: modelOf(task, agent, task.defaultModel ?? claude.defaultModel),
     // The CLI applies these three only to an agent that runs as a subagent.
     effort: task.effort ?? agent?.effort,
@@ -77,7 +81,7 @@ async function prepare(task: AiTask, place: RunPlace, context: AttemptContext): 
   };
   const { flags, warnings } = flagsFor(call);
   for (const message of warnings) context.emit({ type: "warning", message });
-  return { shape, launch: { executable: claude.executable, flags, cwd: context.cwd, env } };
+  return { shape, withheld: onDisk?.names, launch: { executable: claude.executable, flags, cwd: context.cwd, env } };
 }
 
 const inOneLine = ({ message, fix }: { message: string; fix: string }): string => `${message}. ${fix}`;
@@ -96,14 +100,14 @@ function environment(task: AiTask, place: RunPlace): NodeJS.ProcessEnv {
 
 async function attempt(
   task: AiTask,
-  { launch, shape }: Prepared,
+  { launch, shape, withheld }: Prepared,
   place: RunPlace,
   context: AttemptContext,
 ): Promise<Outcome> {
   const { secrets } = place;
   const activity = new Activity(context, secrets);
   const snapshot = new Snapshot(launch.cwd, launch.env);
-  const conversation = new Conversation(task, launch, { context, activity, secrets });
+  const conversation = new Conversation(task, launch, { context, activity, secrets, withheld });
   const { reader } = conversation;
   const stay = stayOf(place, task);
   if (stay) stay.edits = () => editsIn([...reader.calls.values()], launch.cwd);
@@ -120,7 +124,7 @@ async function attempt(
     for (const report of changes) activity.report(report);
     const { outcome, warnings } = judge(
       reader,
-      { ...shape, allow: task.allow, budgetUsd: task.budgetUsd },
+      { ...shape, allow: task.allow, budgetUsd: task.budgetUsd, withheld },
       { ...ending, checkedAnswer: await checkAnswer(shape, reader.uncheckedAnswer), mask: secrets.mask },
     );
     for (const message of warnings) activity.report({ type: "warning", message });

@@ -12,6 +12,8 @@ export interface CellTerminal {
 export interface Secrets {
   /** `base` with these secrets added and every other secret of the run removed. */
   environment(base: NodeJS.ProcessEnv, names: string[]): NodeJS.ProcessEnv;
+  /** The `.env` file, if it holds secrets of the run other than these. */
+  withheldOnDisk(names: string[]): { file: string; names: string[] } | undefined;
   /** Masks this export from now on, if it looks like a credential. */
   noticeExport(name: string, value: string): void;
   mask(text: string): string;

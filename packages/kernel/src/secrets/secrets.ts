@@ -83,6 +83,12 @@ export function createSecrets(project: string, names: string[], source: NodeJS.P
       }
       return environment;
     },
+    withheldOnDisk(allowed) {
+      const held = [...values.keys()].filter(
+        (name) => !allowed.includes(name) && (dotEnv ??= readDotEnv(project))[name],
+      );
+      return held.length > 0 ? { file: join(project, ".env"), names: held } : undefined;
+    },
     noticeExport(name, value) {
       for (const secret of values.has(name) ? [value] : credentialsIn(name, value)) hide(secret);
     },

@@ -155,6 +155,29 @@ describe.concurrent("an AI cell", () => {
     expect(cells["sub/look"].output).toBe("[]");
   });
 
+  test("cannot read the run's secrets in .env, unless it is given them", async () => {
+    const read = tool("Read", { file_path: ".env" });
+    const search = tool("Grep", { pattern: "TOKEN", output_mode: "content" });
+    await using project = await aiProject(
+      {
+        Search: [
+          { tools: [read, search, bash("cat .env"), bash("grep -r TOKEN ."), bash("grep -rh TOKEN=")] },
+          "Done.",
+        ],
+        Open: [{ tools: [read] }, "Done."],
+      },
+      { ".env": "TOKEN=hunter2-hunter2\n" },
+    );
+    const run = (...cells) => project.run(pipeline({ secrets: ["TOKEN"] }, ...cells));
+    const wasSent = (text) => JSON.stringify(project.api.requests).includes(text);
+    await run(ai("search tools=Read,Grep,Bash", "Search."));
+    expect((await run(ai("open", "Open."))).cells.open.reason).toMatch(/\.env was denied.*add TOKEN to its secrets=/);
+    expect([wasSent(".env:TOKEN=***"), wasSent("hunter2")]).toEqual([true, false]);
+
+    expect((await run(ai("open secrets=TOKEN", "Open."))).status).toBe(0);
+    expect(wasSent("hunter2")).toBe(true);
+  });
+
   test("masks a secret that is a key or a number in a tool's input", async () => {
     const env = { TOKEN: "hunter2-hunter2", PIN: "98765432109" };
     await using project = await aiProject({ Tell: { output: { a: { [env.TOKEN]: Number(env.PIN) } } } }, {}, { env });
