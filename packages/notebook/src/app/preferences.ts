@@ -19,9 +19,13 @@ export const usePreferences = create<Preferences>()(
   }),
 );
 
-// A window that is made narrow gives the sidebar's room to the document, if the graph takes some too.
+// While a window is narrow, the sidebar lends its room to the document, if the graph takes some too.
+let isLent = false;
 matchMedia(`(width < ${NARROW}px)`).addEventListener("change", ({ matches }) => {
-  if (matches && usePreferences.getState().panel) usePreferences.setState({ sidebar: false });
+  const { sidebar, panel } = usePreferences.getState();
+  const isOwed = isLent;
+  isLent = matches && sidebar && panel;
+  if (isLent || isOwed) usePreferences.setState({ sidebar: isOwed });
 });
 
 /** The browser keeps preferences by port, so the theme travels to another project's kernel in the address. */
