@@ -38,5 +38,5 @@ export function checkSwitch(
     "other-branch",
     `run ${run} left the project on ${left}, and it is now on ${now}, where ${next.key} would run`,
     `Switch back to ${left}, or carry on here with \`lanebook resume ${run} --branch ${now}\`.`,
-  ).problems;
+  ).problems.map((problem) => ({ ...problem, branch: now }));
 }

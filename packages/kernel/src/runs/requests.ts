@@ -9,6 +9,8 @@ export interface Problem {
   message: string;
   fix: string;
   at?: { path: string; source: string; span: Diagnostic["span"] };
+  /** A resume that names this branch would not have the problem. */
+  branch?: string;
 }
 
 export interface Refusal {

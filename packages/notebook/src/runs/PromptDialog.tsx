@@ -12,6 +12,7 @@ import { resumeRun } from "./actions.ts";
 import { ChangedDialog } from "./ChangedDialog.tsx";
 import { type Prompt, showPrompt } from "./prompts.ts";
 import { StartDialog } from "./StartDialog.tsx";
+import { ValuesDialog } from "./ValuesDialog.tsx";
 import { sentence } from "./wording.ts";
 
 const close = (): void => showPrompt(undefined);
@@ -19,6 +20,7 @@ const close = (): void => showPrompt(undefined);
 export function PromptDialog({ prompt }: { prompt: Prompt }): ReactNode {
   if (prompt.kind === "start") return <StartDialog doc={prompt.doc} options={prompt.options} />;
   if (prompt.kind === "changed") return <ChangedDialog {...prompt} />;
+  if (prompt.kind === "values") return <ValuesDialog {...prompt} />;
   return prompt.kind === "budget" ? <BudgetDialog {...prompt} /> : <ProblemsDialog {...prompt} />;
 }
 

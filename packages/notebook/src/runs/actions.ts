@@ -7,9 +7,10 @@ import { currentDocument } from "../document/context.ts";
 import type { OpenDocument } from "../document/store.ts";
 import { flush } from "../files/sessions.ts";
 import { askToNotify } from "./attention.ts";
+import { changesFrom } from "./given.ts";
 import { runsOf } from "./pipeline-runs.ts";
 import { type Resumption, type RunOptions, showPrompt } from "./prompts.ts";
-import type { TrackedRun } from "./tracked.ts";
+import { type TrackedRun, trackedRun } from "./tracked.ts";
 import { sentence } from "./wording.ts";
 
 /** Refusals that are over once they have been read. The others name something to put right, and get a dialog. */
@@ -80,6 +81,15 @@ export function clearQueue(doc: OpenDocument): void {
   if (store.getState().queued.size > 0) store.setState({ queued: new Map<CellId, string>() });
 }
 
+/** Resumes the document's run, once the person has chosen between its values and any others in the fields. */
+export function resumeShown(doc: OpenDocument, run: TrackedRun): void {
+  const { inputs, variables } = runsOf(doc).shown();
+  const typed = { inputs, variables };
+  const changes = changesFrom(run.present.state.settings, typed, doc.getState().pipeline.frontmatter);
+  if (changes.length > 0) showPrompt({ kind: "values", run, typed, changes });
+  else void resumeRun(run);
+}
+
 /** A resume reads the file as it is now. Where the person is looking at the run's own text, any change is shown first. */
 export async function resumeRun({ present: run }: TrackedRun, request: Resumption = {}): Promise<void> {
   const doc = currentDocument()?.getState().path === run.file ? currentDocument() : undefined;
@@ -87,10 +97,11 @@ export async function resumeRun({ present: run }: TrackedRun, request: Resumptio
   const source = doc?.getState().source ?? request.source ?? run.state.sources[run.state.path];
   const resumed = await launch(
     unwrap(api.runs[":run"].resume.$post({ param: { run: run.state.id }, json: { ...request, source } })),
-    ([first]) => {
-      if (first?.code === "over-budget") showPrompt({ kind: "budget", run, request });
-      else if (first?.code === "changed-on-disk" && !doc) void showChanges(run, request);
-      else return false;
+    (problems) => {
+      const code = problems[0]?.code;
+      if (code === "over-budget") showPrompt({ kind: "budget", run, request });
+      else if (code === "changed-on-disk" && !doc) void showChanges(run, request);
+      else return offerBranch(problems, run, request);
       return true;
     },
   );
@@ -98,6 +109,19 @@ export async function resumeRun({ present: run }: TrackedRun, request: Resumptio
   if (repeats.length === 0) return;
   const more = repeats.length > 6 ? `, and ${repeats.length - 6} more` : "";
   toast(`Resuming with ${formatCount(repeats.length, "cell")}`, { description: repeats.slice(0, 6).join(", ") + more });
+}
+
+/** True if the project's branch is all that stands in the way, and the person has been asked. */
+function offerBranch(problems: Complaint[], run: TrackedRun | undefined, request: Resumption = {}): boolean {
+  const [only, ...more] = problems;
+  if (!run || only?.branch === undefined || more.length > 0) return false;
+  const { branch } = only;
+  showPrompt({
+    kind: "problems",
+    problems: [{ ...only, fix: "Switch back, or let the run's git cells work on this branch." }],
+    wayOn: { label: "Resume on this branch", run: () => void resumeRun(run, { ...request, branch }) },
+  });
+  return true;
 }
 
 async function showChanges(run: TrackedRun, request: Resumption): Promise<void> {
@@ -124,5 +148,6 @@ export type Reply = Omit<Answer, "by" | "at" | "inAdvance">;
 /** True if the run took it. */
 export async function answerQuestion(run: string, question: string, reply: Reply): Promise<boolean> {
   const json = { question, ...reply, note: reply.note?.trim() || undefined };
-  return (await launch(unwrap(api.runs[":run"].answer.$post({ param: { run }, json })))) !== undefined;
+  const sent = unwrap(api.runs[":run"].answer.$post({ param: { run }, json }));
+  return (await launch(sent, (problems) => offerBranch(problems, trackedRun(run)))) !== undefined;
 }

@@ -2,7 +2,7 @@ import { insertKind, startEditing } from "../cells/insertion.ts";
 import { spotBelow } from "../cells/selection.ts";
 import type { Command } from "../commands/registry.ts";
 import type { OpenDocument } from "../document/store.ts";
-import { clearQueue, resumeRun, runSelection, stopBackground, stopRun } from "./actions.ts";
+import { clearQueue, resumeShown, runSelection, stopBackground, stopRun } from "./actions.ts";
 import { resumable, runsOf, stoppable } from "./pipeline-runs.ts";
 import { useHoldings } from "./project.ts";
 import { showPrompt } from "./prompts.ts";
@@ -72,7 +72,7 @@ export function runCommands(doc: OpenDocument): Command[] {
       enabled: () => resumable(recent()) !== undefined,
       run: () => {
         const run = resumable(recent());
-        if (run) void resumeRun(run);
+        if (run) resumeShown(doc, run);
       },
     },
   ];

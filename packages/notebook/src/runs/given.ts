@@ -1,4 +1,4 @@
-import type { Frontmatter } from "@lanebook/document";
+import { type Frontmatter, resolveValues } from "@lanebook/document";
 import type { Given } from "@lanebook/kernel";
 
 const NOTHING: Given = { inputs: {}, variables: {} };
@@ -32,4 +32,21 @@ export function filledFrom(earlier: Given | undefined, given: Given, frontmatter
     ([name]) => frontmatter.inputs.get(name)?.default === undefined,
   );
   return declaredOnly({ ...given, inputs: { ...Object.fromEntries(required), ...given.inputs } }, frontmatter);
+}
+
+export interface ValueChange {
+  name: string;
+  /** Absent for an input that was declared after the run. */
+  before?: string;
+  now: string;
+}
+
+/** The typed values that differ from a run's. An empty field says nothing about a run that has begun. */
+export function changesFrom(earlier: Given, typed: Given, frontmatter: Frontmatter): ValueChange[] {
+  const resolved = ({ inputs, variables }: Given) =>
+    new Map(Object.entries(resolveValues(frontmatter, inputs, variables).values));
+  const [before, after] = [resolved(earlier), resolved(typed)];
+  return Object.entries({ ...typed.inputs, ...typed.variables })
+    .map(([name, text]) => ({ name, before: before.get(name), now: after.get(name) ?? text }))
+    .filter((change) => change.before !== change.now);
 }

@@ -1,7 +1,9 @@
 import type { Key, RunSettings } from "@lanebook/engine";
+import type { Given } from "@lanebook/kernel";
 import type { Complaint } from "@lanebook/kernel/server";
 import { create } from "zustand";
 import type { OpenDocument } from "../document/store.ts";
+import type { ValueChange } from "./given.ts";
 import type { TrackedRun } from "./tracked.ts";
 
 /** What the person asks of a run, beside the document and its values. */
@@ -10,8 +12,9 @@ export interface RunOptions extends Pick<RunSettings, "selection" | "budget" | "
   estimateSeen?: boolean;
 }
 
-export interface Resumption {
+export interface Resumption extends Partial<Given> {
   budget?: number;
+  branch?: string;
   /** Narrows it to the failures in these instances. */
   retry?: Key[];
   /** The text that the person has agreed to run, if that is not the one on screen. */
@@ -23,6 +26,7 @@ export type Prompt =
   | { kind: "start"; doc: OpenDocument; options: RunOptions }
   | { kind: "budget"; run: TrackedRun; request: Resumption }
   | { kind: "changed"; run: TrackedRun; request: Resumption }
+  | { kind: "values"; run: TrackedRun; typed: Given; changes: ValueChange[] }
   | { kind: "problems"; problems: Complaint[]; wayOn?: { label: string; run(): void } };
 
 export const usePrompt = create<{ prompt?: Prompt }>(() => ({}));

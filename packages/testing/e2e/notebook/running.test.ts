@@ -308,6 +308,45 @@ test("a resume names the cells of a loop that it repeats", async () => {
   await page.locator("[data-sonner-toast]", { hasText: /Resuming with 1 cell.*try/ }).waitFor();
 });
 
+test("a resume asks whether to take a value that was typed since the run", async () => {
+  const source = pipeline(
+    { inputs: { host: {} } },
+    shell("first", "echo ran >> launches"),
+    shell("ping", 'echo "$host" >> hosts; test "$host" = good'),
+  );
+  const project = createProject({ "p.md": source });
+  await project.report("run", "p.md", "--input", "host=bad");
+  const { page, button, reaches, screenshot } = await openNotebook(project, "p.md");
+  await page.getByLabel("host").fill("good");
+  await button("Resume").click();
+  await page.getByRole("row", { name: "host bad good" }).waitFor();
+  await screenshot("values");
+  await button("Keep the run's values").click();
+  await until(() => project.read("hosts") === "bad\nbad\n");
+  await reaches("ping", "failed");
+
+  await button("Resume").click();
+  await button("Use the new values").click();
+  await reaches("ping", "succeeded");
+  expect(project.read("launches")).toBe("ran\n");
+});
+
+test("a parked run follows the person to another branch only once they agree", async () => {
+  const steps = [cell("approval", "ok", "Go?"), shell("edit", "touch x"), cell("git", "commit action=commit", "Add x")];
+  const project = createProject({ "p.md": pipeline(...steps) }, { git: true });
+  await project.report("run", "p.md");
+  project.git("switch", "-c", "elsewhere");
+  const { page, button, reaches, screenshot } = await openNotebook(project, "p.md");
+  await button("Approve").click();
+  await page.getByRole("dialog").getByText("now on elsewhere").waitFor();
+  await screenshot("branch");
+  await button("Resume on this branch").click();
+  await page.locator("[data-sonner-toast]", { hasText: "Resuming" }).waitFor();
+  await button("Approve").click();
+  await reaches("commit", "succeeded");
+  expect(project.git("log", "-1", "--format=%s", "elsewhere")).toContain("Add x");
+});
+
 test("Ctrl+Enter in a cell's id takes the new id, and runs nothing under the old one", async () => {
   const project = createProject({ "p.md": pipeline(shell("a", "true")) });
   const { page, cell, reaches } = await openNotebook(project, "p.md");

@@ -23,6 +23,9 @@ export const shownRun = z.extend(shownPipeline, {
 
 export const resumption = z.object({
   source: z.optional(z.string()),
+  inputs: z.optional(values),
+  variables: z.optional(values),
+  branch: z.optional(z.string()),
   budget: z.optional(dollars),
   retry: z.optional(z.array(z.string())),
 });
