@@ -22,8 +22,7 @@ interface Entry {
 const NAMED_CHANGES = 3;
 
 /** `path` is the pipeline's, and `cwd` the cell's folder. A hit keeps its stamp, and has its files under the task's. */
-export async function lookupCache(store: Store, path: string, given: CachedTask, cwd: string): Promise<CacheLookup> {
-  const task = await withClaudesModel(store, given, cwd);
+export async function lookupCache(store: Store, path: string, task: CachedTask, cwd: string): Promise<CacheLookup> {
   const entry = readEntry(store, path, task);
   if (!entry) return { miss: "it has no cached result" };
   try {
@@ -45,12 +44,11 @@ export async function lookupCache(store: Store, path: string, given: CachedTask,
 export async function saveCache(
   store: Store,
   path: string,
-  given: CachedTask,
+  task: CachedTask,
   cwd: string,
   result: Result,
   costUsd: number,
 ): Promise<string[]> {
-  const task = await withClaudesModel(store, given, cwd);
   if (!task.cache || result.standIn || result.cached) return [];
   const earlier = readEntry(store, path, task);
   const forget = (): unknown => store.database.run("DELETE FROM cache WHERE path = ? AND key = ?", path, task.key);
@@ -71,17 +69,6 @@ export async function saveCache(
     forget();
     return [`not cached, because ${unreadable(error)}`];
   }
-}
-
-/** A worker's settings cannot be seen from here. */
-async function withClaudesModel({ home }: Store, task: CachedTask, cwd: string): Promise<CachedTask> {
-  if (!("prompt" in task) || !task.cache || task.runsOn !== undefined) return task;
-  const model = await (await import("../claude/model.ts")).modelLeftToClaude(task, cwd, home);
-  if (model === undefined) return task;
-  return {
-    ...task,
-    cache: { ...task.cache, fingerprint: { ...task.cache.fingerprint, "Claude Code's model": model } },
-  };
 }
 
 async function readWatched(store: Store, { cache }: CachedTask, cwd: string, entry?: Entry) {

@@ -67,11 +67,15 @@ async function withAiSources({ store, header }: AttemptPlace, task: Task, cwd: s
   const { agentOf, readSchema } = await import("../claude/files.ts");
   const found = await agentOf(task, cwd, header.project);
   const read = readSettings(store.home);
+  const { modelLeftToClaude } = await import("../claude/model.ts");
+  // A worker's settings cannot be seen from here.
+  const claudesModel = task.runsOn === undefined ? await modelLeftToClaude(task, cwd, store.home) : undefined;
   const fingerprint = {
     ...task.cache.fingerprint,
     "the agent's file": digest("problem" in found ? "" : (found.agent?.source ?? "")),
     "its schema": digest(JSON.stringify(await readSchema(task.schema, header.project))),
     "its model": digest(task.model ?? ("settings" in read ? read.settings.defaultModel : undefined) ?? ""),
+    ...(claudesModel !== undefined && { "Claude Code's model": claudesModel }),
   };
   return { ...task, cache: { ...task.cache, fingerprint } };
 }
