@@ -15,7 +15,7 @@ const cli: ViteUserConfig = {
   ssr: { noExternal: true, external: Object.keys(manifest.dependencies).filter((name) => name !== "better-sqlite3") },
   build: {
     ssr: true,
-    target: "node20.19",
+    target: "node26",
     outDir: join(root, "dist/cli"),
     rolldownOptions: {
       input: { main: join(root, "packages/cli/src/main.ts") },

@@ -12,6 +12,12 @@ function isInstalled([path, { version, optional, link }]) {
   return existsSync(join(root, manifest)) && (link || readJson(manifest).version === version);
 }
 
+// npm only warns of `engines`, and would leave a command that cannot start.
+if (parseInt(process.versions.node) < 26) {
+  console.error(`Lanebook needs Node 26 or later, and this is Node ${process.versions.node} (${process.execPath}).`);
+  process.exit(1);
+}
+
 // npm would link the command to its temporary clone, delete that, and report success.
 const { _PACOTE_NO_PREPARE_: fromGit, npm_config_global, npm_config_install_links } = process.env;
 if (fromGit && npm_config_global === "true" && npm_config_install_links !== "true") {
@@ -21,7 +27,7 @@ if (fromGit && npm_config_global === "true" && npm_config_install_links !== "tru
 
 // The install runs `prepare`, which comes back here.
 if (!process.env.LANEBOOK_INSTALLING && !Object.entries(readJson("package-lock.json").packages).every(isInstalled)) {
-  console.error("Installing dependencies. Compiling SQLite can take a few minutes.");
+  console.error("Installing dependencies.");
   // A global install from git passes its own settings down, and would leave out the build tools.
   const flags = ["--global=false", "--include=dev", "--no-save", "--no-audit", "--no-fund"];
   const env = { ...process.env, LANEBOOK_INSTALLING: "1" };

@@ -11,17 +11,12 @@ permissions:
 
 jobs:
   check:
-    name: Node ${{ matrix.node }}
     runs-on: ubuntu-latest
     # Debian has the Chromium package that .ci/run installs. Ubuntu has only a snap.
     container:
-      image: node:${{ matrix.node }}-bookworm
+      image: node:26-bookworm
       options: --init
     timeout-minutes: 20
-    strategy:
-      fail-fast: false
-      matrix:
-        node: [20, 24]
     steps:
       - uses: actions/checkout@v4
       - run: git config --global --add safe.directory "$GITHUB_WORKSPACE"

@@ -23,7 +23,7 @@ await build({
   ssr: { external: true },
   build: {
     ssr: "src/index.ts",
-    target: "node20.19",
+    target: "node26",
     rolldownOptions: {
       output: { format: "cjs", entryFileNames: "[name].cjs", chunkFileNames: "[name].cjs", dynamicImportInCjs: false },
     },

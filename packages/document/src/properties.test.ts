@@ -1,6 +1,6 @@
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { directiveFromMarkdown } from "mdast-util-directive";
 import { directive } from "micromark-extension-directive";
 import remarkParse from "remark-parse";
@@ -44,9 +44,9 @@ function cellsByScan(source, cells) {
   }));
 }
 
-test("a document that may run has just the cells that remark finds in the whole of it", () => {
+test("a document that may run has just the cells that remark finds in the whole of it", async () => {
   let compared = 0;
-  fc.assert(
+  await fc.assert(
     fc.property(documents, (source) => {
       const { cells, diagnostics } = parsePipeline(source);
       if (diagnostics.some(({ severity }) => severity === "error")) return;
@@ -58,9 +58,9 @@ test("a document that may run has just the cells that remark finds in the whole 
   expect(compared).toBeGreaterThan(250);
 });
 
-test("after any edits, a parser that is kept gives what a new one does", () => {
+test("after any edits, a parser that is kept gives what a new one does", async () => {
   let reused = 0;
-  fc.assert(
+  await fc.assert(
     fc.property(documents, fc.array(edits, { minLength: 1, maxLength: 4 }), (source, changes) => {
       const parser = createParser();
       const first = parser.parse(source);
@@ -98,8 +98,8 @@ function expectWhole(source) {
   for (const { edges } of byId.values()) expect(edges.filter(({ from }) => !byId.has(from))).toEqual([]);
 }
 
-test("however a document is damaged, its blocks tile it and each mistake has a place and a fix", () => {
-  fc.assert(
+test("however a document is damaged, its blocks tile it and each mistake has a place and a fix", async () => {
+  await fc.assert(
     fc.property(documents, fc.array(edits, { maxLength: 30, size: "max" }), (source, changes) =>
       expectWhole(changes.reduce((text, change) => change(text), source)),
     ),
@@ -107,13 +107,13 @@ test("however a document is damaged, its blocks tile it and each mistake has a p
   );
 });
 
-test("a damaged expression is either read or reported", () => {
+test("a damaged expression is either read or reported", async () => {
   const starts = fc.constantFrom(
     '!(first.output.a[0] >= -1.5 || contains([\'a\', v], "b\\"")) && ${v} != null',
     "v",
     "",
   );
-  fc.assert(
+  await fc.assert(
     fc.property(starts, fc.array(edits, { maxLength: 4 }), (start, changes) => {
       const text = JSON.stringify(changes.reduce((each, change) => change(each), start));
       const source = `${frontmatter("variables: {v: 1}")}${shell("#first")}:::approval{#it}\n~~~yaml options\nif: ${text}\n~~~\n:::`;

@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { execFile, spawn } from "node:child_process";
 import { once } from "node:events";
-import { cpSync, existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { cpSync, existsSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { basename, dirname, join } from "node:path";
 import { createInterface } from "node:readline";
@@ -15,19 +15,6 @@ const exec = (command, args, options) => promisify(execFile)(command, args, { ma
 function folder(name) {
   mkdirSync(join(scratch, name), { recursive: true });
   return join(scratch, name);
-}
-
-/** SQLite takes a minute or two to compile, so its installer is offered the module that this checkout has built. */
-async function offerCompiledSqlite() {
-  const installed = join(root, "node_modules/better-sqlite3");
-  const { version } = JSON.parse(readFileSync(join(installed, "package.json"), "utf8"));
-  const name = `better-sqlite3-v${version}-node-v${process.versions.modules}-${process.platform}-${process.arch}.tar.gz`;
-  await exec("tar", ["-czf", join(folder("prebuilds"), name), "build/Release/better_sqlite3.node"], { cwd: installed });
-  return {
-    ...process.env,
-    npm_config_loglevel: "error",
-    npm_config_better_sqlite3_local_prebuilds: folder("prebuilds"),
-  };
 }
 
 async function packTarball() {
@@ -102,7 +89,8 @@ async function checkRefusal(repository, env) {
 }
 
 try {
-  const [env, tarball, repository] = await Promise.all([offerCompiledSqlite(), packTarball(), makeRepository()]);
+  const env = { ...process.env, npm_config_loglevel: "error" };
+  const [tarball, repository] = await Promise.all([packTarball(), makeRepository()]);
   const inTurn = async (...checks) => {
     for (const next of checks) await next();
   };

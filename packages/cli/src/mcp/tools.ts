@@ -9,8 +9,7 @@ import {
   readDocument,
   readLogRange,
 } from "@lanebook/kernel";
-import type { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
-import type { CallToolResult } from "@modelcontextprotocol/sdk/types.js";
+import type { CallToolResult, McpServer } from "@modelcontextprotocol/server";
 import * as z from "zod";
 import { isRefusal, refuse } from "../command.ts";
 import { reportProblem } from "../output/problems.ts";
@@ -82,7 +81,7 @@ export function registerTools(server: McpServer, session: Session): void {
         wait_seconds: waitSeconds,
       }),
     },
-    async (args, { signal }) => {
+    async (args, { mcpReq: { signal } }) => {
       const found = session.pipeline(args.pipeline);
       if (isRefusal(found)) return answer(found);
       const inputs = Object.fromEntries(
@@ -108,7 +107,7 @@ export function registerTools(server: McpServer, session: Session): void {
       description: "Carry on a run that failed or was cut short. Finished cells are kept.",
       inputSchema: z.strictObject({ run, wait_seconds: waitSeconds }),
     },
-    async (args, { signal }) => {
+    async (args, { mcpReq: { signal } }) => {
       const found = session.run(args.run);
       return answer(
         isRefusal(found)
@@ -121,7 +120,7 @@ export function registerTools(server: McpServer, session: Session): void {
   server.registerTool(
     "cancel_run",
     { description: "Cancel a run. Its clean-up cells still run.", inputSchema: z.strictObject({ run }) },
-    async (args, { signal }) => {
+    async (args, { mcpReq: { signal } }) => {
       const found = session.run(args.run);
       if (isRefusal(found)) return answer(found);
       const sent = await deliver(store, found.id, { type: "cancel" });
@@ -153,7 +152,7 @@ export function registerTools(server: McpServer, session: Session): void {
       inputSchema: z.strictObject({ run, wait_seconds: seconds.default(0).describe("Wait this long for it to end") }),
       annotations: READS,
     },
-    async (args, { signal }) => {
+    async (args, { mcpReq: { signal } }) => {
       const found = session.run(args.run);
       return answer(isRefusal(found) ? found : await session.watch(found, args.wait_seconds, signal));
     },

@@ -1,8 +1,8 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { LineBuffer, prefixLines } from "./lines.ts";
 
-test("however bytes are cut into chunks, each line comes out whole, with one prefix", () => {
+test("however bytes are cut into chunks, each line comes out whole, with one prefix", async () => {
   const text = fc.string({ unit: fc.constantFrom("a", "\n", "é", "界", " "), minLength: 1, maxLength: 60 });
   const law = fc.property(text, fc.integer({ min: 1, max: 9 }), (written, size) => {
     const bytes = Buffer.from(written);
@@ -14,7 +14,7 @@ test("however bytes are cut into chunks, each line comes out whole, with one pre
       .map((lines) => prefixLines(lines, Buffer.from("[é] "), false).toString());
     expect(shown.join("")).toBe(written.replace(/.*\n|.+/g, "[é] $&"));
   });
-  fc.assert(law, { seed: 1 });
+  await fc.assert(law, { seed: 1 });
 });
 
 test("a line without end is let out in whole characters", () => {

@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { parsePipeline } from "../parse.ts";
 import {
@@ -65,12 +65,12 @@ describe("options", () => {
     expect(option(source, "env.A", undefined)).toBe(source.replace("env:\n  A: 1\n", ""));
   });
 
-  test("any text reads back as it was set", () => {
+  test("any text reads back as it was set", async () => {
     const check = (first, second) => {
       const source = option(option("::git{#a action=push}\n", "name", first), "name", second);
       expect(parsePipeline(source).cells[0].syntax.attributes.at(-1).text).toBe(second);
     };
-    fc.assert(fc.property(awkward, awkward, check), { seed: 1, numRuns: 300 });
+    await fc.assert(fc.property(awkward, awkward, check), { seed: 1, numRuns: 300 });
   });
 });
 
@@ -81,12 +81,12 @@ describe("titles and ids", () => {
     expect(title("::git[Push]{#a}", " ")).toBe("::git{#a}");
   });
 
-  test("any title reads back as it was set", () => {
+  test("any title reads back as it was set", async () => {
     const check = (text) => {
       const [cell] = parsePipeline(title("::git{#a action=push}", text)).cells;
       expect(cell.title ?? "").toBe(text.replace(/\s+/g, " ").trim());
     };
-    fc.assert(fc.property(awkward, check), { seed: 2, numRuns: 300 });
+    await fc.assert(fc.property(awkward, check), { seed: 2, numRuns: 300 });
   });
 
   test("an id that came from the title is written down if others use it", () => {
@@ -133,7 +133,7 @@ describe("bodies", () => {
     expect(body("::approval[Ship?]\n", "Sure?")).toBe(":::approval[Ship?]\n\nSure?\n\n:::\n");
   });
 
-  test.each(["shell", "ai"])("any %s body reads back, and the cell below is unharmed", (kind) => {
+  test.each(["shell", "ai"])("any %s body reads back, and the cell below is unharmed", async (kind) => {
     const check = (texts, ending) => {
       let source = printPipeline({}, [
         { kind: "group", children: [{ kind, id: "a" }] },
@@ -149,7 +149,7 @@ describe("bodies", () => {
         expect(source.replaceAll(ending, "")).not.toMatch(/[\r\n]/);
       }
     };
-    fc.assert(fc.property(fc.array(awkward, { maxLength: 4 }), fc.constantFrom("\n", "\r\n"), check), {
+    await fc.assert(fc.property(fc.array(awkward, { maxLength: 4 }), fc.constantFrom("\n", "\r\n"), check), {
       seed: 3,
       numRuns: 300,
     });

@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { parsePipeline } from "../parse.ts";
 import {
@@ -103,7 +103,7 @@ test("prose gets blank lines around it, which go when it does", () => {
   expect(applyPatches(written, replaceLines(written, gap(written), ""))).toBe(source);
 });
 
-test("random changes of structure keep every cell whole, and can be taken back", () => {
+test("random changes of structure keep every cell whole, and can be taken back", async () => {
   const start = doc(
     "---\nname: x\n---",
     "# Title",
@@ -138,7 +138,7 @@ test("random changes of structure keep every cell whole, and can be taken back",
       source = next;
     }
   }
-  fc.assert(fc.property(fc.array(step, { maxLength: 8 }), fc.constantFrom("\n", "\r\n"), check), {
+  await fc.assert(fc.property(fc.array(step, { maxLength: 8 }), fc.constantFrom("\n", "\r\n"), check), {
     seed: 4,
     numRuns: 100,
   });

@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { parsePipeline } from "../parse.ts";
 import { cell, container, shell } from "../testing/documents.ts";
@@ -77,7 +77,7 @@ test("grouping a chain or a diamond leaves a plain parallel", () => {
   expect(edited(shells("#a", "#b") + cell("approval", "#ok"), groupAsParallel, "a", "ok")).toMatch(/hold back/);
 });
 
-test("any series of edits keeps the document valid, and changes no edge unasked and untold", () => {
+test("any series of edits keeps the document valid, and changes no edge unasked and untold", async () => {
   const step = fc.record({
     action: fc.constantFrom("add", "add", "splice", "edge", "edge", "remove", "group"),
     a: fc.nat(99),
@@ -85,7 +85,7 @@ test("any series of edits keeps the document valid, and changes no edge unasked 
     on: fc.constantFrom("success", "success", "failure", "always"),
   });
   const start = shells("#a", "#b", "#h on=failure") + container("group", "#g", shells("#c", "#d")) + shell("#e");
-  fc.assert(
+  await fc.assert(
     fc.property(fc.array(step, { minLength: 4, maxLength: 12 }), (steps) => {
       let before = parsePipeline(start);
       for (const { action, a, b, on } of steps) {

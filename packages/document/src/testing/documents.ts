@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { parsePipeline } from "../parse.ts";
 
 export const FENCE = "```";

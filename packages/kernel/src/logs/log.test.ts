@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, statSync, symlinkSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, onTestFinished, test } from "vitest";
 import { createSecrets } from "../secrets/secrets.ts";
 import { logPath, readLogRange } from "./files.ts";
@@ -26,7 +26,7 @@ function record(...writes) {
   return { home, log, ...result };
 }
 
-test("any mix of the two streams gives back the output, its file and its true text", () => {
+test("any mix of the two streams gives back the output, its file and its true text", async () => {
   const chunk = fc.constantFrom("a", "\n", "é", "hun", "ter2", "hunter2", "é".repeat(20_000));
   const property = fc.property(fc.array(fc.tuple(fc.constantFrom("stdout", "stdout", "stderr"), chunk)), (writes) => {
     const { home, output, unmasked } = record(...writes);
@@ -37,7 +37,7 @@ test("any mix of the two streams gives back the output, its file and its true te
     expect(masked.startsWith(output.text)).toBe(true);
     expect(unmasked).toBe(masked === truth ? undefined : truth.replace(/\n$/, ""));
   });
-  fc.assert(property, { seed: 3, numRuns: 120, examples: [[Array(3).fill(["stdout", "é".repeat(20_000)])]] });
+  await fc.assert(property, { seed: 3, numRuns: 120, examples: [[Array(3).fill(["stdout", "é".repeat(20_000)])]] });
 });
 
 test("a long output is stored once, for its owner only", () => {

@@ -1,7 +1,7 @@
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, onTestFinished, test } from "vitest";
 import { createSecrets } from "./secrets.ts";
 
@@ -57,7 +57,7 @@ test("a secret of several lines is masked whole, and line by line when something
   expect(mask(key.replace(/^(?=.)/gm, "> "))).toBe("> -----BEGIN KEY-----\n> ***\n> ***\n> -----END KEY-----\n");
 });
 
-test("wherever a stream is cut, it is masked as the whole text is, and no secret is left", () => {
+test("wherever a stream is cut, it is masked as the whole text is, and no secret is left", async () => {
   const word = (minLength, maxLength) => fc.string({ unit: fc.constantFrom(..."abé\n"), minLength, maxLength });
   const property = fc.property(fc.array(word(1, 5), { maxLength: 3 }), fc.array(word(0, 6)), (values, chunks) => {
     const secrets = secretsOf({ ...values });
@@ -66,7 +66,7 @@ test("wherever a stream is cut, it is masked as the whole text is, and no secret
     expect(streamed).toBe(secrets.mask(chunks.join("")));
     for (const value of values) if (value.trim()) expect(streamed).not.toContain(value.trim());
   });
-  fc.assert(property, { seed: 11, numRuns: 1000 });
+  await fc.assert(property, { seed: 11, numRuns: 1000 });
 });
 
 test("only what may start a secret is held back", () => {

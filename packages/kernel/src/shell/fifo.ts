@@ -1,5 +1,5 @@
 import { closeSync, constants, openSync, readSync } from "node:fs";
-import { Socket, type SocketConstructorOpts } from "node:net";
+import { Socket } from "node:net";
 
 const scratch = Buffer.allocUnsafe(64 * 1024);
 /** Enough to empty the largest pipe. A writer that keeps up with more than this is not waited for. */
@@ -32,8 +32,12 @@ export class Fifo {
     this.#reader = this.#open(constants.O_RDONLY);
     this.#writer = this.#open(constants.O_WRONLY);
     // With `onread` the socket buffers nothing, so `drain` cannot overtake it.
-    const onread = { buffer: scratch, callback: (length: number) => this.#deliver(length) };
-    this.#socket = new Socket({ fd: this.#reader, readable: true, writable: false, onread } as SocketConstructorOpts);
+    const callback = (length: number): boolean => {
+      this.#deliver(length);
+      return true;
+    };
+    const onread = { buffer: scratch, callback };
+    this.#socket = new Socket({ fd: this.#reader, readable: true, writable: false, onread });
     this.#socket.on("error", () => {}).unref();
     this.ended = new Promise((resolve) => this.#socket.once("close", resolve));
     if (!polled) return;

@@ -3,7 +3,7 @@ import { mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from "
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { StringDecoder } from "node:string_decoder";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { openLog } from "../logs/log.ts";
 import { createSecrets } from "../secrets/secrets.ts";
@@ -104,7 +104,7 @@ describe("values", () => {
     const { run } = setUp();
     const unit = fc.constantFrom(..."'\"\\$`!\n\r\t ()x7é☃😀\x01\x7f\x1b");
     const texts = fc.tuple(fc.string({ unit }), fc.constantFrom(1, 1000)).map(([text, times]) => text.repeat(times));
-    const property = fc.asyncProperty(texts, fc.constantFrom("C", "C.UTF-8"), async (text, LC_ALL) => {
+    const property = fc.property(texts, fc.constantFrom("C", "C.UTF-8"), async (text, LC_ALL) => {
       const task = { references: { ref: text }, values: { value: text }, env: { LC_ALL } };
       const result = await run('printf %s "$ref"; printenv value; export COPY="$ref"', task);
       expect(result).toMatchObject({ stdout: `${text}${text}\n`, exports: { COPY: text } });

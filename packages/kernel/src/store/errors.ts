@@ -5,7 +5,7 @@ export class StoreError extends Error {
   run?: string;
 
   constructor(
-    readonly code: "needs-rebuild" | "damaged" | "newer" | "unwritable" | "busy" | "lost-run",
+    readonly code: "no-sqlite" | "damaged" | "newer" | "unwritable" | "busy" | "lost-run",
     message: string,
     readonly fix: string,
     cause?: unknown,

@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { asTyped, withBytesOf } from "./bytes.ts";
 
@@ -9,11 +9,11 @@ test("only the edited line of a file with a BOM and mixed endings changes", () =
   );
 });
 
-test("what is saved reads as what was typed, and an unedited file is the same", () => {
+test("what is saved reads as what was typed, and an unedited file is the same", async () => {
   const text = fc.array(fc.constantFrom("a", "b ", "\n", "\r\n", "é")).map((parts) => parts.join(""));
   const holds = (original, other) => {
     expect(withBytesOf(original, asTyped(original))).toBe(original);
     expect(asTyped(withBytesOf(original, asTyped(other)))).toBe(asTyped(other));
   };
-  fc.assert(fc.property(text, text, holds), { seed: 1 });
+  await fc.assert(fc.property(text, text, holds), { seed: 1 });
 });

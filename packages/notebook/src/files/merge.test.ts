@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { clashesIn, mergeTexts, settle } from "./merge.ts";
 
@@ -19,11 +19,11 @@ test.each([
   expect(clashesIn(mergeTexts(base, mine, theirs))).toEqual([clash]);
 });
 
-test("keeping both sides loses no line that either wrote or that neither removed", () => {
+test("keeping both sides loses no line that either wrote or that neither removed", async () => {
   const edits = fc.array(fc.constantFrom("keep", "keep", "drop", "change", "add"), { minLength: 8, maxLength: 8 });
   const lines = (side, list) =>
     list.flatMap((edit, at) => ({ keep: [`${at}`], drop: [], change: [side + at], add: [`${at}`, side + at] })[edit]);
-  fc.assert(
+  await fc.assert(
     fc.property(edits, edits, (myEdits, theirEdits) => {
       const [base, mine, theirs] = [lines("", Array(8).fill("keep")), lines("m", myEdits), lines("t", theirEdits)];
       const merged = settle(mergeTexts(base.join("\n"), mine.join("\n"), theirs.join("\n")), () => "both").split("\n");

@@ -1,7 +1,7 @@
 import { appendFileSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { afterAll, expect, test } from "vitest";
 import { LogRows } from "./rows.ts";
 
@@ -19,7 +19,7 @@ test("a log read in windows while it grows gives back every character", async ()
   const piece = fc
     .tuple(fc.constantFrom("a", "é", "語", "😀", "\n", "line\n"), fc.integer({ min: 1, max: 30_000 }))
     .map(([text, times]) => text.repeat(times));
-  const property = fc.asyncProperty(fc.array(piece, { maxLength: 6 }), async (pieces) => {
+  const property = fc.property(fc.array(piece, { maxLength: 6 }), async (pieces) => {
     const log = logOf("");
     for (const more of pieces) {
       log.append(more);

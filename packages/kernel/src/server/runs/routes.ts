@@ -51,15 +51,19 @@ export const runRoutes = (kernel: Kernel) => {
     })
     .get(
       "/:run/terminal",
-      upgradeWebSocket((c) => ({
-        onMessage({ data }, socket) {
-          const input = readTerminalInput(String(data));
-          const terminal = runs.terminal(c.req.param("run") ?? "", c.req.query("key") ?? "");
-          if (!input || !terminal) socket.close();
-          else if ("keys" in input) terminal.write(input.keys);
-          else terminal.resize(input.columns, input.rows);
-        },
-      })),
+      upgradeWebSocket((c) => {
+        // Hono forgets the route's parameters once this has returned.
+        const [run = "", key = ""] = [c.req.param("run"), c.req.query("key")];
+        return {
+          onMessage({ data }, socket) {
+            const input = readTerminalInput(String(data));
+            const terminal = runs.terminal(run, key);
+            if (!input || !terminal) socket.close();
+            else if ("keys" in input) terminal.write(input.keys);
+            else terminal.resize(input.columns, input.rows);
+          },
+        };
+      }),
     );
 };
 

@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { narrowPatch } from "@lanebook/document";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { collectDefinitions, parseChunks } from "../markdown/parse.ts";
 import { rewrite } from "./rewrite.ts";
@@ -126,9 +126,9 @@ const EDITS = {
 
 describe.skipIf(!existsSync(CORPUS))("on other people's markdown", () => {
   const files = existsSync(CORPUS) ? readdirSync(CORPUS) : [];
-  test.each(files)("%s", (name) => {
+  test.each(files)("%s", async (name) => {
     const original = readFileSync(join(CORPUS, name), "utf8");
-    const choices = fc.sample(fc.nat(), { seed: original.length, numRuns: EDITS_PER_FILE * 20, unbiased: true });
+    const choices = await fc.sample(fc.nat(), { seed: original.length, numRuns: EDITS_PER_FILE * 20, unbiased: true });
     const pick = (list) => list[choices.pop() % list.length];
     expect(edit(original, () => {})).toBe(original);
 
