@@ -3,7 +3,7 @@
 import { execFileSync } from "node:child_process";
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { startStandIn } from "../src/claude/load.mjs";
+import { startStandIn } from "../src/claude/stand-in.ts";
 import { BIN, cleanEnvironment, interleave, median, printTable, targetRows, timeCommand } from "./measure.mjs";
 
 const SCRIPT = {

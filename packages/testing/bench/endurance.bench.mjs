@@ -3,7 +3,7 @@
 import { execFileSync } from "node:child_process";
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { runnerImport } from "vite";
+import { launchChromium } from "../src/browser/chromium.ts";
 import { printTable, targetRows } from "./measure.mjs";
 import { lanebook } from "./notebook/apps.mjs";
 import { installProbes, settle } from "./notebook/probes.mjs";
@@ -124,8 +124,7 @@ const CASES = {
 };
 
 export default async function measure({ folder, chosen }) {
-  const { module } = await runnerImport(join(import.meta.dirname, "../src/browser/chromium.ts"));
-  const browser = await module.launchChromium();
+  const browser = await launchChromium();
   const project = join(folder, "project");
   mkdirSync(project);
   const app = lanebook(project);

@@ -3,7 +3,7 @@
 import { execFileSync } from "node:child_process";
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
-import { runnerImport } from "vite";
+import { launchChromium } from "../src/browser/chromium.ts";
 import { BIN, cleanEnvironment, interleave, median, printTable, targetRows } from "./measure.mjs";
 import { jupyterLab, lanebook } from "./notebook/apps.mjs";
 import { editFirstCell, installProbes, keyToPaint, runToPaint, scriptBytes, settle } from "./notebook/probes.mjs";
@@ -23,8 +23,7 @@ const TITLES = {
 };
 
 export default async function measure({ folder, rounds = 3, chosen }) {
-  const { module } = await runnerImport(join(import.meta.dirname, "../src/browser/chromium.ts"));
-  const browser = await module.launchChromium();
+  const browser = await launchChromium();
   const apps = {};
   for (const [name, create] of Object.entries({ Lanebook: lanebook, JupyterLab: jupyterLab })) {
     mkdirSync(join(folder, name));

@@ -1,7 +1,7 @@
 // Typing in the middle of one long run of prose. CPU time is the page's main thread, so a busy machine changes it little.
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { runnerImport } from "vite";
+import { launchChromium } from "../src/browser/chromium.ts";
 import { printTable } from "./measure.mjs";
 import { lanebook } from "./notebook/apps.mjs";
 import { installProbes, keyToPaint, settle } from "./notebook/probes.mjs";
@@ -20,9 +20,8 @@ const DOCUMENTS = {
 };
 
 export default async function measure({ folder, chosen }) {
-  const { module } = await runnerImport(join(import.meta.dirname, "../src/browser/chromium.ts"));
   const app = lanebook(folder);
-  const [browser, server] = await Promise.all([module.launchChromium(), app.start()]);
+  const [browser, server] = await Promise.all([launchChromium(), app.start()]);
   const rows = [];
   try {
     for (const [title, text] of Object.entries(DOCUMENTS).filter(([title]) => chosen(title))) {

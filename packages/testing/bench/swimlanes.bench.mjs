@@ -1,7 +1,7 @@
 // Large graphs in a headless Chromium with no GPU, each time in a fresh profile, and from the command line.
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { runnerImport } from "vite";
+import { launchChromium } from "../src/browser/chromium.ts";
 import { BIN, cleanEnvironment, interleave, median, printTable, targetRows, timeCommand } from "./measure.mjs";
 import { serve } from "./notebook/apps.mjs";
 import { installProbes, settle } from "./notebook/probes.mjs";
@@ -71,8 +71,7 @@ export default async function measure({ folder, rounds = 3, chosen }) {
   const session = writeSession(folder, { lanes: 300, turns: 10_000 });
   const place = { cwd: folder, env: cleanEnvironment(folder) };
   const lanebook = (...args) => [process.execPath, BIN, ...args];
-  const { module } = await runnerImport(join(import.meta.dirname, "../src/browser/chromium.ts"));
-  const browser = await module.launchChromium();
+  const browser = await launchChromium();
   const { url, stop } = await serve(
     lanebook("trace", session, "--open", "--no-browser", "--port=0"),
     folder,

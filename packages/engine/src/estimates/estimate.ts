@@ -65,10 +65,7 @@ function typical(samples: ReturnType<History["get"]> = []): { usd?: number; ms?:
 
 /** What a planned run should cost and take, if every cell that may run does, and nothing comes from the cache. */
 export function estimateRun(plan: Pick<Plan, "cells">, history: History, options: EstimateOptions = {}): Estimate {
-  const children = new Map<Key | undefined, PlannedCell[]>();
-  for (const cell of plan.cells) {
-    if (!children.get(cell.parent)?.push(cell)) children.set(cell.parent, [cell]);
-  }
+  const children = Map.groupBy(plan.cells, ({ parent }) => parent);
   const known = new Map([...history].map(([address, samples]) => [address, typical(samples)]));
   const assumed = new Set<string>();
   let costIncomplete = false;

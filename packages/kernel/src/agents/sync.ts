@@ -37,10 +37,8 @@ const namesIn = (folder: string): string[] => globSync("*.md", { cwd: folder }).
 
 function agentsByName(project: string): Map<string, Agent[]> {
   const { agents, shadowed } = listAgents(project);
-  const byName = new Map<string, Agent[]>();
-  for (const agent of [...agents, ...shadowed])
-    if (agent.scope === "project") byName.set(agent.name, [...(byName.get(agent.name) ?? []), agent]);
-  return byName;
+  const own = [...agents, ...shadowed].filter(({ scope }) => scope === "project");
+  return Map.groupBy(own, ({ name }) => name);
 }
 
 /** Brings the generated agent files in line with the shared pipelines: all of them, or those with these `names`. */

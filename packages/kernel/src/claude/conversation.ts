@@ -4,7 +4,7 @@ import type { AttemptContext, Secrets } from "../runners/runner.ts";
 import type { Activity } from "./activity.ts";
 import { nobodyToAsk, questionFor, responseTo } from "./asking.ts";
 import { ClaudeProcess, type Launch } from "./process.ts";
-import { inGrace, latch } from "./waiting.ts";
+import { inGrace } from "./waiting.ts";
 import { SEARCH_HOOKS, withhold } from "./withholding.ts";
 
 /** How long a CLI that has answered may stay silent without calling itself idle. */
@@ -26,8 +26,8 @@ export interface Surroundings {
 export class Conversation {
   readonly reader: StreamReader;
   readonly #cli: ClaudeProcess;
-  #over = latch();
-  readonly #halted = latch();
+  #over = Promise.withResolvers<void>();
+  readonly #halted = Promise.withResolvers<void>();
   readonly #noise: string[] = [];
   readonly #stallMs: number;
   #halt?: Outcome;
@@ -61,7 +61,7 @@ export class Conversation {
     this.#watch();
     // A fork starts with the totals of the conversation so far, which are not this cell's.
     const prepared = Promise.all([ready, this.#initialize(), this.task.fork && cli.requestUsage()]);
-    await Promise.race([prepared, this.#halted.fired, cli.exited]);
+    await Promise.race([prepared, this.#halted.promise, cli.exited]);
     if (!this.#halt) await this.#converse();
     clearInterval(polling);
     signal.removeEventListener("abort", stop);
@@ -120,8 +120,8 @@ export class Conversation {
     cli.prompt(this.task.prompt);
     // The end of a background command can wake it again just as it has gone idle.
     do {
-      await Promise.race([this.#over.fired, this.#halted.fired, cli.exited]);
-      this.#over = latch();
+      await Promise.race([this.#over.promise, this.#halted.promise, cli.exited]);
+      this.#over = Promise.withResolvers<void>();
       if (this.#halt && !reader.answered && !reader.isWaiting) await this.#interrupt();
       await inGrace(Promise.race([cli.requestUsage(), cli.exited]));
     } while (!reader.answered && !this.#halt && cli.isRunning);
@@ -131,12 +131,12 @@ export class Conversation {
   async #interrupt(): Promise<void> {
     const cli = this.#cli;
     void cli.request("interrupt", { cancel_queued: true });
-    await inGrace(Promise.race([this.#over.fired, cli.exited]));
+    await inGrace(Promise.race([this.#over.promise, cli.exited]));
   }
 
   #stop(outcome: Outcome): void {
     this.#halt ??= outcome;
-    this.#halted.fire();
+    this.#halted.resolve();
   }
 
   #receive(message: CliMessage): void {
@@ -150,7 +150,7 @@ export class Conversation {
     if (message.type === "stream_event" && message.event.type === "message_stop") activity.endText();
     if (mayFollowResponse(message)) void this.#pollUsage();
     if (reader.keyRefused) this.#stop(BAD_KEY);
-    if (reader.over) this.#over.fire();
+    if (reader.over) this.#over.resolve();
     this.#watch(message.type === "system" && message.subtype === "api_retry" ? message.retry_delay_ms : 0);
   }
 
@@ -189,7 +189,7 @@ export class Conversation {
     clearTimeout(this.#watchdog);
     const waitMs = this.reader.answered ? AFTER_ANSWER_MS : this.#stallMs + announcedMs;
     this.#watchdog = setTimeout(() => {
-      if (this.reader.answered) return this.#over.fire();
+      if (this.reader.answered) return this.#over.resolve();
       if (this.#openQuestions > 0 || this.reader.isRunningTool) return this.#watch();
       const [awaited] = this.reader.isWaiting ? this.reader.neededCommands : [];
       const cause =

@@ -106,7 +106,7 @@ export class ClaudeProcess {
   }
 }
 
-/** Unlike `readline`, which on newer Nodes also breaks at U+2028, a character that JSON may hold unescaped. */
+/** Unlike `readline`, which also breaks at U+2028, a character that JSON may hold unescaped. */
 function readLines(stream: Readable, onLine: (line: string) => void): void {
   let partial = "";
   stream.setEncoding("utf8").on("data", (text: string) => {

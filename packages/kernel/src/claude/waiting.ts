@@ -7,8 +7,3 @@ export async function inGrace<Value>(promise: Promise<Value>): Promise<Value | u
   const late = new Promise<undefined>((resolve) => (timer = setTimeout(() => resolve(undefined), GRACE_MS)));
   return Promise.race([promise, late]).finally(() => clearTimeout(timer));
 }
-
-export function latch(): { fired: Promise<void>; fire(): void } {
-  let fire = (): void => {};
-  return { fired: new Promise((resolve) => (fire = resolve)), fire };
-}

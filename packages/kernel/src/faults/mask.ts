@@ -37,6 +37,6 @@ function withoutHome(text: string): string {
   if (!home) return text;
   const folders = existsSync(home) ? [realpathSync.native(home), home] : [home];
   const spellings = folders.flatMap((folder) => [folder, encodeURI(folder), encodeURIComponent(folder)]);
-  const escaped = spellings.map((spelling) => spelling.replace(/[^\w/]/g, "\\$&"));
+  const escaped = spellings.map((spelling) => RegExp.escape(spelling));
   return text.replace(new RegExp(`(${escaped.join("|")})(?![\\w-])`, "g"), "~");
 }

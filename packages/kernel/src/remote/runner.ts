@@ -133,7 +133,7 @@ export class RemoteRunner implements Runner {
     const { worker, name } = ending.worker;
     const isGone = ending.type === "lost" || ending.report.outcome.status === "interrupted";
     this.#affinity.set(task, isGone ? undefined : worker);
-    if (task.worktree) this.#hosts.set(task.worktree, (this.#hosts.get(task.worktree) ?? new Set()).add(worker));
+    if (task.worktree) this.#hosts.getOrInsert(task.worktree, new Set()).add(worker);
     if (ending.type === "reported") return this.#accept(git, task, ending.report, pack);
     // A retry would hide that more may have been spent than was reported.
     if (task.kind === "ai")

@@ -24,10 +24,10 @@ const treeOf = ({ project }: RunPlace, { worktree }: Task): string => worktree ?
 /** Does a task's work, and notes who else is at work in its tree meanwhile. */
 export async function inCompany<Value>(place: RunPlace, task: Task, work: () => Promise<Value>): Promise<Value> {
   const tree = treeOf(place, task);
-  const others = present.get(tree) ?? new Map<Task["stamp"], Stay>();
+  const others = present.getOrInsert(tree, new Map());
   const stay: Stay = { key: task.key, company: task.kind === "ai" ? new Set(others.values()) : undefined };
   for (const { company } of others.values()) company?.add(stay);
-  present.set(tree, others.set(task.stamp, stay));
+  others.set(task.stamp, stay);
   try {
     return await work();
   } finally {

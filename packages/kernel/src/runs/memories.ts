@@ -12,7 +12,7 @@ export function memoriesOf(store: Store, path: string): ReadonlyMap<Stamp, Memor
 export function remember(store: Store, path: string, memories: ReadonlyMap<Stamp, Memory>): void {
   if (memories.size === 0) return;
   const latest = new Set([...store.latestResults(path).values()].map(({ result }) => result.stamp));
-  const byPipeline = remembered.get(store) ?? new Map<string, Map<Stamp, Memory>>();
+  const byPipeline = remembered.getOrInsert(store, new Map());
   const all = [...(byPipeline.get(path) ?? []), ...memories];
-  remembered.set(store, byPipeline.set(path, new Map(all.filter(([stamp]) => latest.has(stamp)))));
+  byPipeline.set(path, new Map(all.filter(([stamp]) => latest.has(stamp))));
 }

@@ -54,8 +54,8 @@ export async function withFileLock<Outcome>(
 ): Promise<Outcome> {
   signal?.throwIfAborted();
   const ahead = lines.get(file);
-  let leave = (): void => {};
-  const line = Promise.all([ahead, new Promise<void>((resolve) => (leave = resolve))]).then(() => {
+  const { promise: left, resolve: leave } = Promise.withResolvers<void>();
+  const line = Promise.all([ahead, left]).then(() => {
     if (lines.get(file) === line) lines.delete(file);
   });
   lines.set(file, line);

@@ -1,4 +1,3 @@
-import { groupBy } from "../graph/order.ts";
 import { objectIn, type Row, stringIn, textIn } from "./rows.ts";
 import { SPAWNING_TOOLS } from "./turns.ts";
 
@@ -66,7 +65,7 @@ function inferTheRest(spawns: Spawn[], conversations: Conversation[]): void {
   );
   const open = spawns.filter(({ agent }) => agent === undefined).toSorted((a, b) => a.at - b.at);
   const askedIn = ({ input }: Spawn): string => stringIn(input.prompt).trim();
-  const byPrompt = groupBy(open, askedIn);
+  const byPrompt = Map.groupBy(open, askedIn);
   const couldBe = (spawn: Spawn, orphan: Conversation): boolean =>
     spawn.agent === undefined &&
     spawn.caller !== orphan &&

@@ -1,6 +1,5 @@
 import { type CliMessage, oneLine, StreamReader } from "@lanebook/engine";
 import type { WorkflowGraph } from "../graph/model.ts";
-import { groupBy } from "../graph/order.ts";
 import { type Conversation, findSpawns, promptOf, type Spawn } from "./matching.ts";
 import { objectIn, readRows, type Row, stringIn, textIn } from "./rows.ts";
 import { type TimedEvent, turnsOf } from "./turns.ts";
@@ -76,7 +75,7 @@ function splitSidechains(rows: Row[]): Conversation[] {
   if (!rows.some(({ sidechain, type }) => !sidechain && (type === "user" || type === "assistant")))
     return [{ rows, meta: {} }];
   const roots = new Map<string, string>();
-  const byAgent = groupBy(rows, ({ sidechain, agent, uuid, parentUuid }) => {
+  const byAgent = Map.groupBy(rows, ({ sidechain, agent, uuid, parentUuid }) => {
     if (!sidechain) return undefined;
     const root = agent || (roots.get(parentUuid) ?? uuid);
     roots.set(uuid, root);

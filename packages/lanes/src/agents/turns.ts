@@ -1,6 +1,5 @@
 import { type AgentEvent, type CellStatus, formatDuration, oneLine, toolSubject } from "@lanebook/engine";
 import { type GraphEdge, type GraphNode, type Lane, MAIN_LANE, type Span, type WorkflowGraph } from "../graph/model.ts";
-import { groupBy } from "../graph/order.ts";
 import { spendOf } from "../graph/totals.ts";
 
 /** `inferred` marks a subagent that was matched to its call without ids. */
@@ -171,9 +170,9 @@ function closeThread({ turns, lane, ended, origin, promptedAt = 0 }: Thread, unf
 
 /** One node for each subagent. `caller` is the node that stands for the main agent. */
 export function subagentsOnly({ lanes, nodes }: WorkflowGraph, caller: string): WorkflowGraph {
-  const byLane = groupBy(nodes, ({ lane }) => lane);
+  const byLane = Map.groupBy(nodes, ({ lane }) => lane);
   const agents = lanes.filter(({ id }) => id !== MAIN_LANE);
-  const spawned = groupBy(agents, ({ parent }) => parent);
+  const spawned = Map.groupBy(agents, ({ parent }) => parent);
   const below = (parent: string, depth: number): (Lane & { depth: number })[] =>
     (spawned.get(parent) ?? []).flatMap((lane) => [{ ...lane, depth }, ...below(lane.id, depth + 1)]);
   return {

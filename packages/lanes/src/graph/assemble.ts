@@ -1,6 +1,6 @@
 import { connect } from "./connect.ts";
 import { type GraphEdge, type GraphNode, type Lane, MAIN_LANE, type WorkflowGraph } from "./model.ts";
-import { groupBy, inEdgeOrder } from "./order.ts";
+import { inEdgeOrder } from "./order.ts";
 import type { Graft, Step } from "./steps.ts";
 
 /**
@@ -14,7 +14,7 @@ export function assemble(top: Step[]): WorkflowGraph {
     steps.flatMap(({ node, graft }) => graft?.exits.map((exit) => [exit, node.id] as const) ?? []),
   );
   const ownerOf = (id: string): string => graftOwners.get(id) ?? id;
-  const incoming = groupBy(edges, ({ to }) => to);
+  const incoming = Map.groupBy(edges, ({ to }) => to);
 
   const isWithin = (step: Step | undefined, container: string | undefined): boolean =>
     step !== undefined && (step.node.id === container || isWithin(byId.get(step.node.container ?? ""), container));
@@ -84,11 +84,11 @@ function attach(graft: Graft, lane: string, lanes: Lane[], nodes: GraphNode[]): 
 /** The branch that stays in its lane is part of the fan-out and the fan-in too. */
 function settleKinds(edges: GraphEdge[], nodes: GraphNode[]): void {
   const byId = new Map(nodes.map((node) => [node.id, node]));
-  const firsts = new Set([...groupBy(nodes, ({ lane }) => lane).values()].map(([first]) => first?.id));
+  const firsts = new Set([...Map.groupBy(nodes, ({ lane }) => lane).values()].map(([first]) => first?.id));
   const ordinary = edges.filter(
     ({ kind, why, on = "success" }) => kind !== "data" && why !== "handler" && on === "success",
   );
-  const [outgoing, incoming] = [groupBy(ordinary, ({ from }) => from), groupBy(ordinary, ({ to }) => to)];
+  const [outgoing, incoming] = [Map.groupBy(ordinary, ({ from }) => from), Map.groupBy(ordinary, ({ to }) => to)];
   const isOrdinary = new Set(ordinary);
   for (const edge of edges) {
     if (edge.kind === "data") continue;

@@ -12,7 +12,6 @@ import { addSubagentUsage, type SubagentUsage } from "../agents/usage.ts";
 import { assemble } from "./assemble.ts";
 import { itemNamer } from "./item-names.ts";
 import { MAIN_LANE, type GraphNode, type Span, type WorkflowGraph } from "./model.ts";
-import { groupBy } from "./order.ts";
 import type { Graft, Step } from "./steps.ts";
 
 export interface RunSource {
@@ -43,7 +42,7 @@ export function stepsOfRun({
   subagentUsage,
   itemLanes = ITEM_LANES,
 }: RunSource): (parent?: InstanceState) => Step[] {
-  const children = groupBy(orderedInstances(run), ({ parent }) => parent);
+  const children = Map.groupBy(orderedInstances(run), ({ parent }) => parent);
   const isReplaced = (key: Key | undefined): boolean => {
     const instance = key === undefined ? undefined : run.instances.get(key);
     return instance !== undefined && (instance.replacedBy !== undefined || isReplaced(instance.parent));
@@ -111,7 +110,7 @@ export function progressOf(instance: InstanceState, now: number): Partial<GraphN
 }
 
 function summaryOf(each: InstanceState, items: InstanceState[]): Step {
-  const byStatus = groupBy(items, ({ status }) => status);
+  const byStatus = Map.groupBy(items, ({ status }) => status);
   const status =
     [...INTEREST, "pending" as const, "cancelled" as const].find((notable) => byStatus.has(notable)) ??
     items[0]?.status ??

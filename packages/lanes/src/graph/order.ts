@@ -1,15 +1,3 @@
-/** Groups without `Map.groupBy`, which Node 20 lacks. */
-export function groupBy<Member, Name>(
-  members: Iterable<Member>,
-  nameOf: (member: Member) => Name,
-): Map<Name, Member[]> {
-  const groups = new Map<Name, Member[]>();
-  for (const member of members) {
-    if (!groups.get(nameOf(member))?.push(member)) groups.set(nameOf(member), [member]);
-  }
-  return groups;
-}
-
 /** The ids in their own order, but each after all that lead to it. A cycle, as in a half-typed document, is cut. */
 export function inEdgeOrder(ids: Iterable<string>, before: (id: string) => string[]): string[] {
   const ordered: string[] = [];

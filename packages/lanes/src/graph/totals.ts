@@ -1,5 +1,4 @@
 import type { GraphNode, Lane, WorkflowGraph } from "./model.ts";
-import { groupBy } from "./order.ts";
 
 function startOf({ spans }: GraphNode): number | undefined {
   return spans?.[0]?.startedAt;
@@ -43,7 +42,7 @@ function withTotals(lane: Lane, nodes: GraphNode[]): Lane {
 /** From the node that ended last, back through whichever of those it waited for ended last. */
 function markCriticalPath({ nodes, edges }: WorkflowGraph): void {
   const byId = new Map(nodes.map((node) => [node.id, node]));
-  const incoming = groupBy(edges, ({ to }) => to);
+  const incoming = Map.groupBy(edges, ({ to }) => to);
   // A node that did no work passes the question on to those before it.
   const ends = new Map<GraphNode, number>();
   const sourcesOf = (node: GraphNode): GraphNode[] =>
@@ -68,6 +67,6 @@ function markCriticalPath({ nodes, edges }: WorkflowGraph): void {
 /** Adds each lane's time, cost and tokens, and marks the critical path. */
 export function withTimings(graph: WorkflowGraph): WorkflowGraph {
   markCriticalPath(graph);
-  const byLane = groupBy(graph.nodes, ({ lane }) => lane);
+  const byLane = Map.groupBy(graph.nodes, ({ lane }) => lane);
   return { ...graph, lanes: graph.lanes.map((lane) => withTotals(lane, byLane.get(lane.id) ?? [])) };
 }

@@ -1,5 +1,5 @@
 import type { GraphEdge, GraphNode, Repeat, WorkflowGraph } from "../graph/model.ts";
-import { groupBy, inEdgeOrder } from "../graph/order.ts";
+import { inEdgeOrder } from "../graph/order.ts";
 
 export interface Box {
   x: number;
@@ -49,10 +49,10 @@ export function isPill({ opens, kind }: GraphNode): boolean {
 
 /** Each node's row: below all that it waits for, and no higher than `least` says, which may come from ELK. */
 export function rowsOf({ nodes, edges }: WorkflowGraph, least?: ReadonlyMap<string, number>): Map<string, number> {
-  const chained = [...groupBy(nodes, ({ lane }) => lane).values()].flatMap((lane) =>
+  const chained = [...Map.groupBy(nodes, ({ lane }) => lane).values()].flatMap((lane) =>
     lane.slice(1).map(({ id }, index) => ({ from: lane[index]?.id ?? "", to: id })),
   );
-  const incoming = groupBy([...chained, ...edges], ({ to }) => to);
+  const incoming = Map.groupBy([...chained, ...edges], ({ to }) => to);
   const before = (id: string): string[] => incoming.get(id)?.map(({ from }) => from) ?? [];
   const rows = new Map<string, number>();
   for (const id of inEdgeOrder(
@@ -82,7 +82,7 @@ interface Stretch {
 function packLanes({ lanes, nodes, edges }: WorkflowGraph, rowOf: (id: string) => number): Map<string, Stretch> {
   const stretches = new Map<string, Stretch>();
   const byNode = new Map<string, Stretch>();
-  for (const [lane, own] of groupBy(nodes, (node) => node.lane)) {
+  for (const [lane, own] of Map.groupBy(nodes, (node) => node.lane)) {
     const [first, last] = [own[0], own.at(-1)];
     if (!first || !last) continue;
     const stretch = { first, last, top: rowOf(first.id), bottom: rowOf(last.id), column: 0 };
@@ -127,7 +127,7 @@ export function layoutFlow(whole: WorkflowGraph, least?: ReadonlyMap<string, num
   const laneWidth = Math.max(narrowLane, Math.min(FLOW.laneWidth, share));
   const nodeHeight = laneWidth < FLOW.roomyLane ? FLOW.tallNode : FLOW.nodeHeight;
 
-  const hanging = groupBy(whole.nodes, ({ depth, container }) => (depth === undefined ? undefined : container));
+  const hanging = Map.groupBy(whole.nodes, ({ depth, container }) => (depth === undefined ? undefined : container));
   const heightOf = (node: GraphNode): number => (isPill(node) ? pillHeight : nodeHeight);
   const heights: number[] = [];
   for (const node of graph.nodes) {
@@ -175,7 +175,7 @@ export function layoutFlow(whole: WorkflowGraph, least?: ReadonlyMap<string, num
 
   const laneOf = new Map(graph.nodes.map(({ id, lane }) => [id, stretches.get(lane)]));
   const nextInLane = new Map(
-    [...groupBy(graph.nodes, ({ lane }) => lane).values()].flatMap((own) =>
+    [...Map.groupBy(graph.nodes, ({ lane }) => lane).values()].flatMap((own) =>
       own.map(({ id }, index) => [id, own[index + 1]?.id] as const),
     ),
   );

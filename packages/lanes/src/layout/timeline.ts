@@ -1,6 +1,5 @@
 import { type CellStatus, formatCost, formatCount, formatDuration } from "@lanebook/engine";
 import type { GraphEdge, GraphNode, Lane, Span, WorkflowGraph } from "../graph/model.ts";
-import { groupBy } from "../graph/order.ts";
 import { type Pause, pausesIn, placeOf, placeOfReading, readingAt } from "./pauses.ts";
 
 /** `start` and `end` are milliseconds from the start of the timeline, on which pauses are shortened. */
@@ -68,10 +67,10 @@ export function layoutTimeline({ lanes, nodes, edges }: WorkflowGraph, now?: num
       endedAt: span.endedAt ?? endedAt,
     }));
 
-  const byLane = groupBy(working, ({ lane }) => lane);
+  const byLane = Map.groupBy(working, ({ lane }) => lane);
   const [main, ...others] = lanes;
   // In a damaged transcript, a subagent can have the id of the main lane.
-  const branches = groupBy(
+  const branches = Map.groupBy(
     others.filter(({ id }) => id !== main?.id),
     ({ parent }) => parent ?? main?.id,
   );

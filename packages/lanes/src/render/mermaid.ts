@@ -1,5 +1,4 @@
 import type { GraphEdge, WorkflowGraph } from "../graph/model.ts";
-import { groupBy } from "../graph/order.ts";
 import { edgesToPrint } from "../layout/asides.ts";
 import { KIND_COLOURS } from "./markup.ts";
 
@@ -19,7 +18,7 @@ function arrowOf({ kind, on, inferred }: GraphEdge): string {
 export function renderWorkflowMermaid(graph: WorkflowGraph): string {
   const { lanes, nodes, repeats } = graph;
   const names = new Map(nodes.map(({ id }, index) => [id, `n${index}`]));
-  const byLane = groupBy(nodes, ({ lane }) => lane);
+  const byLane = Map.groupBy(nodes, ({ lane }) => lane);
   const lines = lanes.flatMap(({ id, title }, index) => [
     `subgraph lane${index}[${quoted(title)}]`,
     ...(byLane.get(id) ?? []).map((node) => {

@@ -54,12 +54,12 @@ function near(anchor: DOMRect): CSSProperties {
 export function Picker({ label, placeholder, choices, anchor, onClose }: PickerProps): ReactNode {
   const [typed, setTyped] = useState("");
   const search = typed.trim().toLowerCase();
-  const groups = new Map<string, Choice[]>();
   const ranked = choices.map((choice) => ({ choice, score: rank(choice, search) })).filter(({ score }) => score > 0);
-  for (const { choice } of ranked.sort((a, b) => b.score - a.score).slice(0, SHOWN)) {
-    const heading = search ? "" : choice.group;
-    groups.set(heading, [...(groups.get(heading) ?? []), choice]);
-  }
+  const shown = ranked
+    .sort((a, b) => b.score - a.score)
+    .slice(0, SHOWN)
+    .map(({ choice }) => choice);
+  const groups = Map.groupBy(shown, ({ group }) => (search ? "" : group));
   return (
     <Dialog.Root open onOpenChange={(open) => open || onClose()}>
       <Dialog.Portal>

@@ -1,8 +1,9 @@
+import { execFile } from "node:child_process";
 import { existsSync } from "node:fs";
 import { mkdir, mkdtemp, rename, rm } from "node:fs/promises";
 import { homedir } from "node:os";
 import { join } from "node:path";
-import { execa } from "execa";
+import { promisify } from "node:util";
 
 export const CLAUDE_VERSION = "2.1.358";
 
@@ -26,7 +27,7 @@ async function install(): Promise<string> {
   const staging = await mkdtemp(`${folder}-`);
   try {
     const flags = ["--prefix", staging, "--ignore-scripts", "--no-audit", "--no-fund"];
-    await execa("npm", ["install", ...flags, `${PACKAGE}@${CLAUDE_VERSION}`], { cwd: staging });
+    await promisify(execFile)("npm", ["install", ...flags, `${PACKAGE}@${CLAUDE_VERSION}`], { cwd: staging });
     await rename(staging, folder);
   } catch (error) {
     if (!existsSync(executable)) throw error;

@@ -2,7 +2,7 @@
 // Usage: node packages/testing/src/claude/serve.mjs [SCRIPT.yaml]
 import { readFileSync } from "node:fs";
 import { parse } from "yaml";
-import { startStandIn } from "./load.mjs";
+import { startStandIn } from "./stand-in.ts";
 
 const [file] = process.argv.slice(2);
 const { env } = await startStandIn(file ? parse(readFileSync(file, "utf8")) : {});
