@@ -84,6 +84,8 @@ async function serve(
     kernel.feed.close();
     kernel.events.publish("kernel-closing", null);
     kernel.events.flush();
+    // Refuses a handshake that is under way, which nothing would end later.
+    sockets.close();
     for (const socket of sockets.clients) socket.terminate();
     server.close();
     server.closeAllConnections();
