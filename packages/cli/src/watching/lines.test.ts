@@ -24,3 +24,8 @@ test("a line without end is let out in whole characters", () => {
   expect(first).toMatch(/^界+$/);
   expect(first + buffer.take(bytes.subarray(500_000)) + buffer.flush()).toBe(bytes.toString());
 });
+
+test("a prefix stays text, and bytes that are not text stay as they are", () => {
+  const [prefix, line] = [Buffer.from("[é $& $$ $`] "), Buffer.of(0xff, 0x0a)];
+  expect(prefixLines(Buffer.concat([line, line]), prefix, true)).toEqual(Buffer.concat([line, prefix, line]));
+});
