@@ -40,8 +40,19 @@ const startsCharacter = (byte: number): boolean => (byte & 0xc0) !== 0x80;
 
 /** Puts `prefix` before each line, but for a first one that `continues` what is already written. */
 export function prefixLines(lines: Buffer, prefix: Buffer, continues: boolean): Buffer {
-  // As latin1, each byte is one character and comes back as it was.
-  const [text, start] = [lines.toString("latin1"), prefix.toString("latin1")];
-  const prefixed = text.slice(0, -1).replace(/\n/g, `\n${start.replaceAll("$", "$$$$")}`);
-  return Buffer.from((continues ? "" : start) + prefixed + text.slice(-1), "latin1");
+  // Searching a one-byte string, and moving bytes inside one buffer, are both several times faster than Buffer's methods.
+  const text = lines.toString("latin1");
+  let count = continues ? 0 : 1;
+  for (let at = text.indexOf("\n"); at !== -1 && at < text.length - 1; at = text.indexOf("\n", at + 1)) count++;
+  const room = count * prefix.length;
+  const result = Buffer.allocUnsafe(room + lines.length);
+  result.set(lines, room);
+  for (let start = 0, filled = 0; start < text.length;) {
+    const end = text.indexOf("\n", start) + 1 || text.length;
+    if (start > 0 || !continues) for (let at = 0; at < prefix.length; at++) result[filled++] = prefix[at] as number;
+    result.copyWithin(filled, room + start, room + end);
+    filled += end - start;
+    start = end;
+  }
+  return result;
 }
