@@ -2,6 +2,7 @@
 import { spawnSync } from "node:child_process";
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import { refuseOldNode } from "../bin/node-version.cjs";
 
 const root = join(import.meta.dirname, "..");
 const readJson = (path) => JSON.parse(readFileSync(join(root, path), "utf8"));
@@ -12,11 +13,7 @@ function isInstalled([path, { version, optional, link }]) {
   return existsSync(join(root, manifest)) && (link || readJson(manifest).version === version);
 }
 
-// npm only warns of `engines`, and would leave a command that cannot start.
-if (parseInt(process.versions.node) < 26) {
-  console.error(`Lanebook needs Node 26 or later, and this is Node ${process.versions.node} (${process.execPath}).`);
-  process.exit(1);
-}
+refuseOldNode(1);
 
 // npm would link the command to its temporary clone, delete that, and report success.
 const { _PACOTE_NO_PREPARE_: fromGit, npm_config_global, npm_config_install_links } = process.env;
