@@ -16,17 +16,14 @@ export function heldApprovals(setup: Setup, world: World): Set<Key> {
   // An approval that nothing would run after has nothing to decide.
   const { cells } = planRun({ ...setup, heldApprovals: held }, world);
   const byKey = new Map(cells.map((cell) => [cell.key, cell]));
-  const children = new Map<Key | undefined, Key[]>();
-  for (const { key, parent } of cells) {
-    if (!children.get(parent)?.push(key)) children.set(parent, [key]);
-  }
+  const children = Map.groupBy(cells, ({ parent }) => parent);
   const passed = new Set(cells.flatMap(({ action, after }) => (action === "run" ? after : [])));
   for (const key of passed) {
     held.delete(key);
     const cell = byKey.get(key);
     // An approval in an earlier item or round spoke for that alone.
     const inside = cell?.kind === "each" || cell?.kind === "loop" ? [] : (children.get(key) ?? []);
-    for (const earlier of [...(cell?.after ?? []), ...inside]) passed.add(earlier);
+    for (const earlier of [...(cell?.after ?? []), ...inside.map((child) => child.key)]) passed.add(earlier);
   }
   return held;
 }
