@@ -10,6 +10,7 @@ import { promisify } from "node:util";
 
 const root = join(import.meta.dirname, "../../..");
 const scratch = mkdtempSync(join(tmpdir(), "lanebook-install-"));
+const npmEnv = { ...process.env, npm_config_loglevel: "error" };
 const exec = (command, args, options) => promisify(execFile)(command, args, { maxBuffer: 1 << 26, ...options });
 
 function folder(name) {
@@ -65,23 +66,23 @@ async function useCommand(lanebook, name) {
   }
 }
 
-async function check(name, source, flags, env) {
+async function check(name, source, flags) {
   const started = Date.now();
   const prefix = folder(name);
   const isGlobal = flags.includes("--global");
   if (!isGlobal) writeFileSync(join(prefix, "package.json"), "{}");
   const args = ["install", "--prefer-offline", "--no-audit", "--no-fund", ...flags, source];
-  await exec("npm", args, { cwd: prefix, env: isGlobal ? { ...env, npm_config_prefix: prefix } : env });
+  await exec("npm", args, { cwd: prefix, env: isGlobal ? { ...npmEnv, npm_config_prefix: prefix } : npmEnv });
   await useCommand(join(prefix, isGlobal ? "bin/lanebook" : "node_modules/.bin/lanebook"), name);
   console.log(`${name}: works (${Math.round((Date.now() - started) / 1000)} s)`);
 }
 
 /** Without --install-links, npm links a global git install to a folder that it then deletes. */
-async function checkRefusal(repository, env) {
+async function checkRefusal(repository) {
   const prefix = folder("git-global-linked");
   const install = exec("npm", ["install", "--global", repository], {
     cwd: prefix,
-    env: { ...env, npm_config_prefix: prefix },
+    env: { ...npmEnv, npm_config_prefix: prefix },
   });
   await assert.rejects(install, /--install-links/);
   assert.equal(existsSync(join(prefix, "bin/lanebook")), false);
@@ -89,20 +90,19 @@ async function checkRefusal(repository, env) {
 }
 
 try {
-  const env = { ...process.env, npm_config_loglevel: "error" };
   const [tarball, repository] = await Promise.all([packTarball(), makeRepository()]);
   const inTurn = async (...checks) => {
     for (const next of checks) await next();
   };
   await Promise.all([
     inTurn(
-      () => check("tarball-local", tarball, [], env),
-      () => check("git-local", repository, [], env),
+      () => check("tarball-local", tarball, []),
+      () => check("git-local", repository, []),
     ),
     inTurn(
-      () => checkRefusal(repository, env),
-      () => check("tarball-global", tarball, ["--global"], env),
-      () => check("git-global", repository, ["--global", "--install-links"], env),
+      () => checkRefusal(repository),
+      () => check("tarball-global", tarball, ["--global"]),
+      () => check("git-global", repository, ["--global", "--install-links"]),
     ),
   ]);
 } finally {
