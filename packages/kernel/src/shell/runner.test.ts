@@ -281,11 +281,26 @@ describe("processes", () => {
   test("get to clean up on abort, and an earlier cell's daemon stays", async () => {
     const { run, start } = setUp();
     const daemon = (await run(DAEMON)).stdout;
-    const cell = start("trap 'sleep 0.05; echo cleaned' EXIT; echo go; sleep 300 & wait");
+    const cell = start("trap 'sleep 0.05; echo cleaned' EXIT; sleep 300 & echo go; wait");
     await cell.prints(/go/);
     cell.abort();
     expect((await cell.done).stdout).toBe("go\ncleaned\n");
     expect(isAlive(daemon)).toBe(true);
+  });
+
+  test("keep their last words on abort, though they exit while we are busy", async () => {
+    const { start, project } = setUp();
+    const cleanUp = "sleep 0.2; echo waiting; until [ -e now ]; do sleep 0.01; done; echo cleaned";
+    const cell = start(`trap '${cleanUp}' EXIT; sleep 300 & echo $$; wait`);
+    const [pid] = await cell.prints(/\d+/);
+    cell.abort();
+    await cell.prints(/waiting/);
+    // Timers run next, so the search for its processes comes before any pipe is read.
+    await new Promise(setImmediate);
+    writeFileSync(join(project, "now"), "");
+    do execFileSync("sleep", ["0.06"]);
+    while (isAlive(pid));
+    expect((await cell.done).stdout).toBe(`${pid}\nwaiting\ncleaned\n`);
   });
 
   test("that outlive their cell hold up nothing, keep their own log, and are ended and named at the end", async () => {

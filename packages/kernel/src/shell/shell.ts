@@ -76,6 +76,8 @@ export async function startShell(pool: LauncherPool, job: Job, write: AttemptCon
       launcher.usable = false;
       await family.endTurn(turn, launcher.pid);
       await exited;
+      // The launcher ends before the cell has cleaned up, and a process can be seen gone before its output is read.
+      for (const pipe of [pipes.reports, pipes.stdout, pipes.stderr]) pipe.drain();
     },
     detach() {
       keepReading(pipes);
