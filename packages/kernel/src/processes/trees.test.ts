@@ -1,5 +1,6 @@
 import { once } from "node:events";
-import { expect, onTestFinished, test } from "vitest";
+import fs from "node:fs";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { spawnGuarded } from "./spawn.ts";
 import { createTreeTools, newMark } from "./trees.ts";
 
@@ -33,4 +34,17 @@ test("what a guarded process left can be ended after it has exited", async () =>
   await once(child, "exit");
   await end();
   expect(find([{ mark: tree.mark }])).toEqual([[]]);
+});
+
+test.runIf(process.platform === "linux")("a parent is told to end before its child, whatever their ids", async () => {
+  const { child, end } = spawnGuarded("/bin/sh", ["-c", "sleep 300 & echo $!; wait"]);
+  const [sleeper] = await once(child.stdout, "data");
+  const listed = vi.spyOn(fs, "readdirSync").mockReturnValue([`${Number(sleeper)}`, `${child.pid}`]);
+  const kill = vi.spyOn(process, "kill");
+  onTestFinished(() => [listed, kill].forEach((spy) => spy.mockRestore()));
+  await end();
+  expect(kill.mock.calls.slice(0, 2)).toEqual([
+    [child.pid, "SIGTERM"],
+    [Number(sleeper), "SIGTERM"],
+  ]);
 });

@@ -123,6 +123,15 @@ export function createTreeTools({ ownDescendants, hasProc = process.platform ===
     return [...members];
   }
 
+  /** A shell that saw its child die first would start to clean up, and be cut short by its own signal. */
+  function parentsFirst(members: Member[]): Member[] {
+    const children = Map.groupBy(members, ({ parent }) => parent);
+    const pids = new Set(members.map(({ pid }) => pid));
+    const ordered = members.filter(({ parent }) => !pids.has(parent));
+    for (const { pid } of ordered) ordered.push(...(children.get(pid) ?? []));
+    return ordered;
+  }
+
   function send(members: Member[], signal: NodeJS.Signals): void {
     for (const { pid } of members) {
       try {
@@ -141,7 +150,7 @@ export function createTreeTools({ ownDescendants, hasProc = process.platform ===
   async function end(trees: ProcessTree[], graceMs = GRACE_MS): Promise<void> {
     let members = find(trees);
     // TERM goes out once: the commands that a clean-up handler starts get the grace period too.
-    send(members.flat(), "SIGTERM");
+    send(members.flatMap(parentsFirst), "SIGTERM");
     send(members.flat(), "SIGCONT");
     const begun = performance.now();
     for (let pause = 2; members.some((tree) => tree.length > 0); pause = Math.min(pause * 2, 50)) {
