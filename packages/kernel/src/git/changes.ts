@@ -49,10 +49,9 @@ export async function workingTreeDiff(folder: string, limitBytes = DIFF_LIMIT_BY
       await git.read("add", "--intent-to-add", "--all");
       const base = (await commitOf(git, since)) ?? (await git.read("hash-object", "-t", "tree", "/dev/null"));
       const plain = ["--no-color", "--no-ext-diff", "--no-textconv", "--src-prefix=a/", "--dst-prefix=b/"];
-      const { code, stdout, stderr } = await git.exit(
-        ["-c", "core.quotePath=false", "diff", ...plain, base, "--"],
-        limitBytes,
-      );
+      const { code, stdout, stderr } = await git.exit(["-c", "core.quotePath=false", "diff", ...plain, base, "--"], {
+        limit: limitBytes,
+      });
       const bytes = Buffer.from(stdout);
       if (bytes.length <= limitBytes) {
         if (code !== 0) throw explainGitFailure(["diff"], stderr);

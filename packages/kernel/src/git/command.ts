@@ -1,4 +1,4 @@
-import { type ChildProcess, spawn } from "node:child_process";
+import { type ChildProcess, type ChildProcessByStdio, spawn } from "node:child_process";
 import { once } from "node:events";
 import type { Readable, Writable } from "node:stream";
 import { pipeline } from "node:stream/promises";
@@ -14,6 +14,8 @@ export interface GitPlace {
   signal?: AbortSignal;
   /** Takes what git and its hooks say while they change something. */
   log?(chunk: Uint8Array | string): void;
+  /** What no commit may add, by name. */
+  secrets?: ReadonlyMap<string, string | undefined>;
 }
 
 export interface GitExit {
@@ -86,16 +88,17 @@ export class Git {
   }
 
   /** For a command that only reads, and so ends by itself. It is cut off past `limit` bytes of output. */
-  async exit(args: string[], limit = Infinity): Promise<GitExit> {
+  async exit(args: string[], { limit = Infinity, input }: { limit?: number; input?: string } = {}): Promise<GitExit> {
     const { cwd, signal } = this.place;
     signal?.throwIfAborted();
     const child = spawn(this.#program(), args, {
       cwd,
       env: this.#env,
-      stdio: ["ignore", "pipe", "pipe"],
+      stdio: [input === undefined ? "ignore" : "pipe", "pipe", "pipe"],
       signal,
       detached: true,
-    });
+    }) as ChildProcessByStdio<Writable | null, Readable, Readable>;
+    child.stdin?.on("error", () => {}).end(input);
     const [stdout, stderr] = [collect(child.stdout, limit), collect(child.stderr)];
     const code = await this.#closed(child);
     return { code, stdout: stdout(), stderr: stderr() };

@@ -1,6 +1,7 @@
 import type { Git } from "./command.ts";
 import { GitFailure, nameFiles } from "./failures.ts";
 import { conflictedFiles, operationInProgress, refuseIfInProgress } from "./repository.ts";
+import { refuseStagedSecrets } from "./staged-secrets.ts";
 
 const isExclusion = (path: string): boolean => /^:([!^]|\([^)]*exclude)/.test(path);
 
@@ -17,6 +18,7 @@ export async function commit(git: Git, message: string, paths?: string[]): Promi
   }
   const only = paths ? await stagePaths(git, paths) : await stageAll(git);
   if (!only) return false;
+  await refuseStagedSecrets(git, only);
   await git.change(["commit", "--cleanup=whitespace", "--file=-", "--", ...only], message);
   return true;
 }

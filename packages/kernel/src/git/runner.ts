@@ -87,6 +87,7 @@ export function createGitRunner(place: RunPlace): Runner<GitTask | WorktreeTask>
         cwd: task.kind === "git" ? context.cwd : checkout,
         env: { ...gitEnvironment(secrets.environment(process.env, task.secrets)), ...task.env },
         signal,
+        secrets: secrets.declared,
         log: (chunk) => context.write("stderr", chunk),
       });
       try {

@@ -10,6 +10,8 @@ export interface CellTerminal {
 
 /** The secrets of one run. */
 export interface Secrets {
+  /** The values of those that a pipeline names, without the exports that only look like credentials. */
+  readonly declared: ReadonlyMap<string, string | undefined>;
   /** `base` with these secrets added and every other secret of the run removed. */
   environment(base: NodeJS.ProcessEnv, names: string[]): NodeJS.ProcessEnv;
   /** The `.env` file, if it holds secrets of the run other than these. */

@@ -60,6 +60,7 @@ export function createSecrets(project: string, names: string[], source: NodeJS.P
 
   add(names);
   return {
+    declared: values,
     add,
     hide,
     names: () => [...values.keys()],

@@ -29,7 +29,10 @@ export function commitFiles(folder: string, files: Record<string, string>): stri
 type Loose<Task> = Task extends { action: unknown } ? Partial<Task> & Pick<Task, "action"> : never;
 
 /** A repository on `main` with one commit, out of reach of this machine's git configuration. */
-export function temporaryRepository(files: Record<string, string> = { "a.txt": "a\n" }) {
+export function temporaryRepository(
+  files: Record<string, string> = { "a.txt": "a\n" },
+  secretValues: Record<string, string> = {},
+) {
   const root = temporaryFolder();
   const [project, home] = [join(root, "my project"), join(root, "home")];
   const user = "[user]\nname = Test\nemail = test@example.invalid\nuseConfigOnly = true\n";
@@ -41,7 +44,12 @@ export function temporaryRepository(files: Record<string, string> = { "a.txt": "
   gitIn(root, "init", project);
   if (Object.keys(files).length > 0) commitFiles(project, files);
 
-  const runner = createGitRunner({ run: "r1", project, home, secrets: createSecrets(project, []) });
+  const runner = createGitRunner({
+    run: "r1",
+    project,
+    home,
+    secrets: createSecrets(project, Object.keys(secretValues), secretValues),
+  });
   const seen = { log: "" };
   const run = (task: Loose<GitTask | WorktreeTask>, signal = new AbortController().signal): Promise<Outcome> =>
     runner.run({ kind: "git", stamp: "r1/1.1", key: "k", cell: "each", env: {}, secrets: [], ...task } as GitTask, {

@@ -1,0 +1,70 @@
+import type { Git } from "./command.ts";
+import { explainGitFailure, GitFailure, nameFiles } from "./failures.ts";
+import { commitOf } from "./repository.ts";
+
+/** A shorter secret, such as a test database's password, may be an ordinary word. */
+const SHORTEST_SECRET = 12;
+/** Keeps a command line within the system's limit. */
+const FILES_AT_ONCE = 200;
+
+/** Git searches by line, and in a key of several, the short ones are the same for all keys. */
+const longestLine = (text: string): string => text.split(/\r?\n/).reduce((a, b) => (b.length > a.length ? b : a));
+
+function* asPathspecs(files: string[]): Generator<string[]> {
+  for (let at = 0; at < files.length; at += FILES_AT_ONCE) {
+    yield files.slice(at, at + FILES_AT_ONCE).map((file) => `:(top,literal)${file}`);
+  }
+}
+
+/** Searches what git has stored, which a filter may have encrypted. The texts stay off the command line. */
+async function filesHolding(git: Git, where: "--cached" | "HEAD", files: string[], texts: string[]): Promise<string[]> {
+  const search = ["grep", "--fixed-strings", "-f", "-", "-lz", "--full-name", "--no-color", "--no-recurse-submodules"];
+  const found: string[] = [];
+  for (const pathspecs of asPathspecs(files)) {
+    const { code, stdout, stderr } = await git.exit([...search, where, "--", ...pathspecs], {
+      input: texts.join("\n"),
+    });
+    if (code > 1) throw explainGitFailure(search, stderr);
+    found.push(...stdout.split("\0").filter(Boolean));
+  }
+  return where === "HEAD" ? found.map((file) => file.slice("HEAD:".length)) : found;
+}
+
+/** Fails if what is staged under `paths` adds a secret to a file, and unstages that file so that it can be ignored. */
+export async function refuseStagedSecrets(git: Git, paths: string[]): Promise<void> {
+  const secrets = [...(git.place.secrets ?? [])]
+    .map(([name, value = ""]) => ({ name, text: longestLine(value) }))
+    .filter(({ text }) => text.length >= SHORTEST_SECRET);
+  if (secrets.length === 0) return;
+  const staged = await git.list(
+    "diff",
+    "--cached",
+    "--name-only",
+    "-z",
+    "--no-relative",
+    "--diff-filter=d",
+    "--",
+    ...paths,
+  );
+  const suspects = await filesHolding(
+    git,
+    "--cached",
+    staged,
+    secrets.map(({ text }) => text),
+  );
+  if (suspects.length === 0) return;
+
+  const hasHead = await commitOf(git, "HEAD");
+  const names: string[] = [];
+  let files = new Set<string>();
+  for (const { name, text } of secrets) {
+    const before = new Set(hasHead ? await filesHolding(git, "HEAD", suspects, [text]) : []);
+    const added = new Set(await filesHolding(git, "--cached", suspects, [text])).difference(before);
+    if (added.size > 0) names.push(name);
+    files = files.union(added);
+  }
+  if (files.size === 0) return;
+  for (const pathspecs of asPathspecs([...files])) await git.change(["reset", "--quiet", "--", ...pathspecs]);
+  const fix = "take it out, or have git ignore the file";
+  throw new GitFailure("git-secret", `it would commit ${names.join(" and ")}, in ${nameFiles([...files])}; ${fix}`);
+}
