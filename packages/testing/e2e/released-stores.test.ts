@@ -1,6 +1,6 @@
 import { mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { aiProject, cell, createProject, pipeline, shell } from "@lanebook/testing";
+import { aiProject, cell, createProject, pipeline, REPOSITORY, shell } from "@lanebook/testing";
 import Database from "better-sqlite3";
 import { expect, test } from "vitest";
 import { version } from "../../../package.json";
@@ -16,6 +16,21 @@ const FILES = {
     shell("kept cache watch=none", 'echo kept >> ../starts; echo "$who"'),
     cell("each", "all over=\"['a', 'b']\"", cell("loop", "twice max=2", shell("work", 'echo "$item$iteration"'))),
   ),
+  "eventful.md": pipeline(
+    cell("git", "tag action=tag name=v1"),
+    cell(
+      "group",
+      "again retry=1 retry-delay=1ms",
+      shell("name", "echo part"),
+      shell("flaky retry=1 retry-delay=1ms", "echo >> ../tried; test $(wc -l < ../tried) -gt 2"),
+    ),
+    shell("leave", "sleep 300 >/dev/null 2>&1 &"),
+    cell("pipeline", 'sub src="./${name.output}.md"'),
+    cell("approval", "ok", "Go on?"),
+    cell("ai", "limited", "Meet a limit."),
+    shell("last", 'echo "${sub.output}"; echo waiting; test -e ../mended || sleep 300'),
+  ),
+  "part.md": shell("inner", "echo inner >> ../starts; echo inner"),
   "failed.md": pipeline(
     cell("ai", "ask", "Say something."),
     shell("set", "echo set >> ../starts; export FROM=before"),
@@ -58,10 +73,27 @@ function dump(file) {
   return { statements, tables: Object.fromEntries(tables) };
 }
 
+/** Leaves a cancelled run and a partial one, which hold the events that the other pipelines do not give. */
+async function runEventfully(project) {
+  await project.report("run", "eventful.md");
+  await project.report("approve", "last", "ok");
+  project.write("../lifted", "");
+  const resumed = project.start(["resume", "last"]);
+  await resumed.waitFor(/last.*waiting/);
+  await resumed.kill("SIGINT");
+  await project.report("run", "eventful.md", "--only", "leave");
+}
+
 test.runIf(process.env.WRITE_STORE_FIXTURE)("writes the store of this release", async () => {
-  await using project = await aiProject({ "Say something": "Something." }, FILES, { git: true });
-  const statuses = [];
-  for (const file of Object.keys(FILES)) statuses.push((await project.report("run", file)).status);
+  const error = { status: 400, message: "You have reached your specified API usage limits." };
+  const script = {
+    "Say something": "Something.",
+    "Meet a limit": () => (project.exists("../lifted") ? "Past it." : { error }),
+  };
+  await using project = await aiProject(script, FILES, { git: true });
+  const statuses = [(await project.report("run", "done.md")).status];
+  await runEventfully(project);
+  for (const file of ["failed.md", "parked.md"]) statuses.push((await project.report("run", file)).status);
   await project.lanebook("triggers", "enable", "done.md");
   await project.lanebook("settings", "defaultModel", "haiku");
   expect(statuses).toEqual([0, 1, 3]);
@@ -79,6 +111,10 @@ test.runIf(process.env.WRITE_STORE_FIXTURE)("writes the store of this release", 
     ...dump(join(project.store, "lanebook.db")),
     testimony: await testimony(project),
   };
+  const declared = readFileSync(join(REPOSITORY, "packages/engine/src/run/events.ts"), "utf8");
+  expect(new Set(fixture.tables.events.map((row) => JSON.parse(row.at(-1)).type))).toEqual(
+    new Set(declared.match(/(?<=type: ")[a-z-]+/g)),
+  );
   writeFileSync(join(FIXTURES, `store-${version}.json`), `${JSON.stringify(fixture).replaceAll(project.root, ROOT)}\n`);
 });
 
@@ -105,14 +141,15 @@ test.each(readdirSync(FIXTURES).filter((name) => name.startsWith("store-")))(
     database.close();
 
     expect(await testimony(project)).toMatchObject(fixture.testimony);
-    const [parked, failed] = fixture.testimony.runs.map(({ run }) => run);
+    const [parked, failed, , cancelled] = fixture.testimony.runs.map(({ run }) => run);
     project.write("../mended", "");
     expect((await project.report("approve", parked, "ok", "--choice", "now")).cells.ship.output).toBe("built now");
     expect((await project.report("resume", failed)).cells.use.output).toBe("before Something.");
+    expect((await project.report("resume", cancelled)).cells.last.output).toBe("inner\nwaiting");
     expect(new Set(Object.values((await project.report("run", "done.md", "--stale")).statuses))).toEqual(
       new Set(["skipped"]),
     );
     expect((await project.report("run", "done.md")).cells.kept).toMatchObject({ cached: true, output: "wörld" });
-    expect(project.exists("../starts")).toBe(false);
+    expect([project.exists("../starts"), project.exists("../tried")]).toEqual([false, false]);
   },
 );
