@@ -281,7 +281,7 @@ describe("processes", () => {
   test("get to clean up on abort, and an earlier cell's daemon stays", async () => {
     const { run, start } = setUp();
     const daemon = (await run(DAEMON)).stdout;
-    const cell = start("trap 'sleep 0.05; echo cleaned' EXIT; sleep 300 & echo go; wait");
+    const cell = start("trap 'sleep 0.05; echo cleaned' EXIT; sh -c 'echo go; exec sleep 300' & wait");
     await cell.prints(/go/);
     cell.abort();
     expect((await cell.done).stdout).toBe("go\ncleaned\n");
@@ -291,7 +291,7 @@ describe("processes", () => {
   test("keep their last words on abort, though they exit while we are busy", async () => {
     const { start, project } = setUp();
     const cleanUp = "sleep 0.2; echo waiting; until [ -e now ]; do sleep 0.01; done; echo cleaned";
-    const cell = start(`trap '${cleanUp}' EXIT; sleep 300 & echo $$; wait`);
+    const cell = start(`trap '${cleanUp}' EXIT; sh -c 'echo $PPID; exec sleep 300' & wait`);
     const [pid] = await cell.prints(/\d+/);
     cell.abort();
     await cell.prints(/waiting/);
