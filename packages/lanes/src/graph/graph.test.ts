@@ -220,3 +220,12 @@ test("on random pipelines, edges are the scheduler's, cells that run together ha
     }
   }
 });
+
+test("a lane of the document names each worker that ran its cells, once", () => {
+  const text = "shell a\nshell b\nshell c";
+  const { state } = run(text).finishAll();
+  for (const [id, worker] of Object.entries({ a: "one", b: "two", c: "one" }))
+    state.instances.get(id).attempts[0].worker = worker;
+  const resultOf = (id) => ({ run: state, instance: state.instances.get(id) });
+  expect(buildWorkflowGraph({ pipeline: parsePipeline(outline(text)), resultOf }).lanes[0].worker).toBe("one, two");
+});

@@ -9,7 +9,7 @@ export interface Lane {
   title: string;
   /** The lane that it branches from. */
   parent?: string;
-  /** The remote worker that ran its cells. */
+  /** The remote workers that ran its cells, as text. */
   worker?: string;
   startedAt?: number;
   endedAt?: number;

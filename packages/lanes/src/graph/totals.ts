@@ -34,7 +34,6 @@ function withTotals(lane: Lane, nodes: GraphNode[]): Lane {
     const [start, end] = node.opens && node.kind !== "item" ? [] : [startOf(node), endOf(node)];
     if (start !== undefined) total.startedAt = Math.min(start, total.startedAt ?? start);
     if (end !== undefined) endedAt = Math.max(end, endedAt ?? end);
-    if (node.worker !== undefined) total.worker = node.worker;
   }
   return endedAt === undefined || endedAt === Infinity ? total : { ...total, endedAt };
 }
