@@ -67,13 +67,21 @@ export function NewAgent(): ReactNode {
 }
 
 export function AgentFile({ path, entry }: { path: string; entry?: AgentEntry }): ReactNode {
-  const ask = useCallback(() => unwrap(api.files.read.$get({ query: { path } })), [path]);
-  const [read] = useAnswer(ask, "agents-changed");
+  const ask = useCallback(
+    async () => ({ at: performance.now(), onDisk: (await unwrap(api.files.read.$get({ query: { path } }))).onDisk }),
+    [path],
+  );
+  const [answer, reread] = useAnswer(ask, "agents-changed");
+  // What a save wrote stands in until a reading that began after it.
+  const [written, setWritten] = useState<{ at: number; onDisk: Snapshot }>();
+  const read = written && answer && !(answer instanceof Error) && answer.at < written.at ? written : answer;
+  const noteSaved = (onDisk: Snapshot): void => (setWritten({ at: performance.now(), onDisk }), reread());
   const hasEdit = useEdits((edits) => edits[path] !== undefined);
   if (!read) return <Spinner />;
   if (read instanceof Error) return <EmptyState title={`Cannot open ${path}`}>{read.message}</EmptyState>;
   if (!read.onDisk && !hasEdit) return <EmptyState icon={Bot} title={`There is no ${path}`} />;
-  if (!entry?.generated || !read.onDisk) return <Editor path={path} entry={entry} onDisk={read.onDisk} />;
+  if (!entry?.generated || !read.onDisk)
+    return <Editor path={path} entry={entry} onDisk={read.onDisk} onSaved={noteSaved} />;
   const pipeline = `${SHARED_FOLDER}/${nameOf(path)}.md`;
   const notes = (
     <p className="muted">
@@ -106,19 +114,15 @@ export function ReadOnlyAgent({ entry: { name, path, source, unused } }: { entry
   );
 }
 
-function Editor({
-  path,
-  entry,
-  onDisk: read,
-}: {
+interface EditorProps {
   path: string;
   entry?: AgentEntry;
   onDisk: Snapshot | null;
-}): ReactNode {
+  onSaved?: (written: Snapshot) => void;
+}
+
+function Editor({ path, entry, onDisk, onSaved }: EditorProps): ReactNode {
   const edit = useEdits((edits) => edits[path]);
-  // What a save wrote stands in until the file has been read again.
-  const [written, setWritten] = useState<{ over: Snapshot | null; snapshot: Snapshot }>();
-  const onDisk = written?.over === read ? written.snapshot : read;
   const [error, setError] = useState<string>();
   const [dialog, setDialog] = useState<"delete" | { clash: Snapshot | null }>();
   const text = edit?.typed ?? (onDisk ? asTyped(onDisk.text) : STARTER);
@@ -135,7 +139,7 @@ function Editor({
     if (!saved || "clash" in saved) return;
     // What was typed meanwhile is an edit of what was sent, and is merged at the next save.
     const { typed } = useEdits.getState()[path] ?? saving;
-    setWritten({ over: read, snapshot: saved.snapshot });
+    onSaved?.(saved.snapshot);
     setEdit(path, undefined);
     if (typed !== saving.typed)
       setEdit(saved.path, { typed, base: { text: withBytesOf(saved.snapshot.text, saving.typed), version: "" } });

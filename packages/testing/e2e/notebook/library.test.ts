@@ -123,6 +123,33 @@ test("an agent is edited byte for byte, beside a change on disk, and never into 
   expect(await project.waitForFile(path)).toBe(last);
 });
 
+test("a saved agent is not replaced by a reading of its file from before the save", async () => {
+  const path = ".claude/agents/review.md";
+  const project = createProject({ [path]: REVIEWER });
+  const { page, button } = await openNotebook(project);
+  await goTo(page, "Agents");
+  await page.locator("[data-agent=reviewer] a").click();
+  const field = page.getByLabel("Agent file");
+  await field.fill((await field.inputValue()).replace("opus", "haiku"));
+
+  await page.route(
+    "**/api/agents/save",
+    async (route) => {
+      const reread = page.waitForResponse(
+        async (response) => /files\/read/.test(response.url()) && /kind/.test(await response.text()),
+      );
+      project.write(path, REVIEWER.replace("brief", "kind"));
+      await reread;
+      await page.route("**/api/files/read?*", () => {});
+      await route.continue();
+    },
+    { times: 1 },
+  );
+  await button("Save").click();
+  await button("Saved").waitFor();
+  expect(await field.inputValue()).toMatch(/haiku.*kind/s);
+});
+
 test("agents are created, arrive by git with a toast and are picked in a cell, whose pipeline syncs as it saves", async () => {
   const file = ".claude/pipelines/ci.md";
   const project = createProject({ [file]: pipeline(cell("ai", "look", "Look")) }, { git: true });
