@@ -10,7 +10,8 @@ import { startKernel, type TestKernel } from "./kernel.ts";
 const PATIENCE_MS = 20_000;
 
 /** Chromium logs these by itself for any refusal, and while a kernel is down. */
-const NETWORK_NOISE = /status of 4\d\d|net::ERR_(CONNECTION|EMPTY_RESPONSE|CONTENT_LENGTH)|WebSocket connection to/;
+const NETWORK_NOISE =
+  /status of 4\d\d|net::ERR_(CONNECTION|SOCKET_NOT_CONNECTED|EMPTY_RESPONSE|CONTENT_LENGTH|INCOMPLETE_CHUNKED)|WebSocket connection to/;
 
 let browser: Promise<Browser> | undefined;
 afterAll(async () => (await browser)?.close());
