@@ -1,6 +1,6 @@
 import "./app.css";
 import { FileQuestion } from "lucide-react";
-import { type ReactNode, Suspense, useEffect, useLayoutEffect } from "react";
+import { type ReactNode, useEffect, useLayoutEffect } from "react";
 import { Toaster } from "sonner";
 import { announceAgents } from "../agents/news.ts";
 import { ConnectionBanner } from "../api/KernelStatus.tsx";
@@ -9,7 +9,6 @@ import { useCommands } from "../commands/registry.ts";
 import { commitTypingOnLeave } from "../document/pacing.ts";
 import { RunPrompts } from "../runs/index.ts";
 import { EmptyState } from "../ui/EmptyState.tsx";
-import { Spinner } from "../ui/Spinner.tsx";
 import { APP_COMMANDS } from "./commands.ts";
 import { DocumentPage } from "./DocumentPage.tsx";
 import { ErrorBoundary } from "./ErrorBoundary.tsx";
@@ -39,9 +38,7 @@ export function App(): ReactNode {
       <main className="page">
         <ConnectionBanner />
         <ErrorBoundary key={pathname}>
-          <Suspense fallback={<Spinner />}>
-            <CurrentPage />
-          </Suspense>
+          <CurrentPage />
         </ErrorBoundary>
       </main>
       <StatusBar />

@@ -9,7 +9,9 @@ import {
   Settings,
   Zap,
 } from "lucide-react";
-import { type ComponentType, lazy } from "react";
+import type { ComponentType } from "react";
+import { loadableComponent } from "../ui/loadable.tsx";
+import { Spinner } from "../ui/Spinner.tsx";
 
 export interface Page {
   /** It is shown for this path and all below it. */
@@ -17,8 +19,12 @@ export interface Page {
   title: string;
   /** With an icon, it is listed in the sidebar and the palette. */
   icon?: LucideIcon;
-  /** Made with `lazy`, so that a page costs nothing until it is opened. */
+  /** Made with `onDemand`, so that a page costs nothing until it is opened. */
   component: ComponentType;
+}
+
+function onDemand(importPage: () => Promise<{ default: ComponentType }>): ComponentType {
+  return loadableComponent(async () => (await importPage()).default, Spinner);
 }
 
 /** The pages beside the home page and the documents. */
@@ -27,29 +33,44 @@ export const PAGES: Page[] = [
     path: "/templates",
     title: "Templates",
     icon: LayoutTemplate,
-    component: lazy(() => import("../templates/TemplatesPage.tsx")),
+    component: onDemand(() => import("../templates/TemplatesPage.tsx")),
   },
-  { path: "/describe", title: "Describe it", component: lazy(() => import("../templates/DescribePage.tsx")) },
-  { path: "/agents", title: "Agents", icon: Bot, component: lazy(() => import("../agents/AgentsPage.tsx")) },
-  { path: "/history", title: "History", icon: History, component: lazy(() => import("../history/HistoryPage.tsx")) },
-  { path: "/run", title: "Run", component: lazy(() => import("../history/run/RunPage.tsx")) },
-  { path: "/compare", title: "Two runs", component: lazy(() => import("../history/ComparePage.tsx")) },
-  { path: "/costs", title: "Costs", icon: CircleDollarSign, component: lazy(() => import("../costs/CostsPage.tsx")) },
-  { path: "/triggers", title: "Triggers", icon: Zap, component: lazy(() => import("../triggers/TriggersPage.tsx")) },
+  { path: "/describe", title: "Describe it", component: onDemand(() => import("../templates/DescribePage.tsx")) },
+  { path: "/agents", title: "Agents", icon: Bot, component: onDemand(() => import("../agents/AgentsPage.tsx")) },
+  {
+    path: "/history",
+    title: "History",
+    icon: History,
+    component: onDemand(() => import("../history/HistoryPage.tsx")),
+  },
+  { path: "/run", title: "Run", component: onDemand(() => import("../history/run/RunPage.tsx")) },
+  { path: "/compare", title: "Two runs", component: onDemand(() => import("../history/ComparePage.tsx")) },
+  {
+    path: "/costs",
+    title: "Costs",
+    icon: CircleDollarSign,
+    component: onDemand(() => import("../costs/CostsPage.tsx")),
+  },
+  {
+    path: "/triggers",
+    title: "Triggers",
+    icon: Zap,
+    component: onDemand(() => import("../triggers/TriggersPage.tsx")),
+  },
   {
     path: "/projects",
     title: "Projects",
     icon: FolderOpen,
-    component: lazy(() => import("../projects/ProjectsPage.tsx")),
+    component: onDemand(() => import("../projects/ProjectsPage.tsx")),
   },
   {
     path: "/settings",
     title: "Settings",
     icon: Settings,
-    component: lazy(() => import("../settings/SettingsPage.tsx")),
+    component: onDemand(() => import("../settings/SettingsPage.tsx")),
   },
-  { path: "/errors", title: "Errors", icon: Bug, component: lazy(() => import("../faults/ErrorsPage.tsx")) },
-  { path: "/trace", title: "Transcript", component: lazy(() => import("../graph/TracePage.tsx")) },
+  { path: "/errors", title: "Errors", icon: Bug, component: onDemand(() => import("../faults/ErrorsPage.tsx")) },
+  { path: "/trace", title: "Transcript", component: onDemand(() => import("../graph/TracePage.tsx")) },
 ];
 
 export function pageAt(pathname: string): Page | undefined {

@@ -8,7 +8,7 @@ import { EmptyState } from "../ui/EmptyState.tsx";
 import { Spinner } from "../ui/Spinner.tsx";
 import { Swimlanes } from "./Swimlanes.tsx";
 
-// Asked for as this file loads, since React holds a lazy page back for 300 ms, in which the kernel can read it.
+// Asked for as this file loads, so that the kernel reads it while the page is first drawn.
 const answer = unwrap(api.graph.transcript.$get()).catch((error: Error) => error);
 
 /** The transcript that `lanebook trace --open` named. */

@@ -36,11 +36,12 @@ export function loadable<Module>(importModule: () => Promise<Module>): Loadable<
 
 export function loadableComponent<Props extends object>(
   importComponent: () => Promise<ComponentType<Props>>,
+  Meanwhile?: ComponentType,
 ): ((props: Props) => ReactNode) & { load: () => void } {
   const { load, use: useComponent } = loadable(async () => ({ Component: await importComponent() }));
   function Loaded(props: Props): ReactNode {
     const module = useComponent();
-    return module && <module.Component {...props} />;
+    return module ? <module.Component {...props} /> : Meanwhile && <Meanwhile />;
   }
   return Object.assign(Loaded, { load });
 }
