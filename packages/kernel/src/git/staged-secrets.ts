@@ -4,30 +4,23 @@ import { commitOf } from "./repository.ts";
 
 /** A shorter secret, such as a test database's password, may be an ordinary word. */
 const SHORTEST_SECRET = 12;
-/** Keeps a command line within the system's limit. */
-const FILES_AT_ONCE = 200;
+/** Git tries every pathspec on every file, so past this many it is quicker to search them all. */
+const MOST_PATHSPECS = 200;
 
 /** Git searches by line, and in a key of several, the short ones are the same for all keys. */
 const longestLine = (text: string): string => text.split(/\r?\n/).reduce((a, b) => (b.length > a.length ? b : a));
 
-function* asPathspecs(files: string[]): Generator<string[]> {
-  for (let at = 0; at < files.length; at += FILES_AT_ONCE) {
-    yield files.slice(at, at + FILES_AT_ONCE).map((file) => `:(top,literal)${file}`);
-  }
-}
+const pathspecOf = (file: string): string => `:(top,literal)${file}`;
 
 /** Searches what git has stored, which a filter may have encrypted. The texts stay off the command line. */
 async function filesHolding(git: Git, where: "--cached" | "HEAD", files: string[], texts: string[]): Promise<string[]> {
   const search = ["grep", "--fixed-strings", "-f", "-", "-lz", "--full-name", "--no-color", "--no-recurse-submodules"];
-  const found: string[] = [];
-  for (const pathspecs of asPathspecs(files)) {
-    const { code, stdout, stderr } = await git.exit([...search, where, "--", ...pathspecs], {
-      input: texts.join("\n"),
-    });
-    if (code > 1) throw explainGitFailure(search, stderr);
-    found.push(...stdout.split("\0").filter(Boolean));
-  }
-  return where === "HEAD" ? found.map((file) => file.slice("HEAD:".length)) : found;
+  if (files.length === 0) return [];
+  const pathspecs = files.length > MOST_PATHSPECS ? [":/"] : files.map(pathspecOf);
+  const { code, stdout, stderr } = await git.exit([...search, where, "--", ...pathspecs], { input: texts.join("\n") });
+  if (code > 1) throw explainGitFailure(search, stderr);
+  const found = new Set(stdout.split("\0"));
+  return files.filter((file) => found.has(where === "HEAD" ? `HEAD:${file}` : file));
 }
 
 /** Fails if what is staged under `paths` adds a secret to a file, and unstages that file so that it can be ignored. */
@@ -64,7 +57,8 @@ export async function refuseStagedSecrets(git: Git, paths: string[]): Promise<vo
     files = files.union(added);
   }
   if (files.size === 0) return;
-  for (const pathspecs of asPathspecs([...files])) await git.change(["reset", "--quiet", "--", ...pathspecs]);
+  const unstage = ["reset", "--quiet", "--pathspec-from-file=-", "--pathspec-file-nul"];
+  await git.change(unstage, [...files].map(pathspecOf).join("\0"));
   const fix = "take it out, or have git ignore the file";
   throw new GitFailure("git-secret", `it would commit ${names.join(" and ")}, in ${nameFiles([...files])}; ${fix}`);
 }
