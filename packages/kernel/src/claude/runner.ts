@@ -128,7 +128,7 @@ async function attempt(
       { ...ending, checkedAnswer: await checkAnswer(shape, reader.uncheckedAnswer), mask: secrets.mask },
     );
     for (const message of warnings) activity.report({ type: "warning", message });
-    const keyIsSecret = secrets.environment({}, ["ANTHROPIC_API_KEY"]).ANTHROPIC_API_KEY !== undefined;
+    const keyIsSecret = secrets.declared.get("ANTHROPIC_API_KEY") !== undefined;
     return outcome.reason?.code === "signed-out" && keyIsSecret ? WITHHELD_KEY : outcome;
   } finally {
     activity.close();

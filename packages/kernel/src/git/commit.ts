@@ -1,5 +1,6 @@
+import { formatSome } from "@lanebook/engine";
 import type { Git } from "./command.ts";
-import { GitFailure, nameFiles } from "./failures.ts";
+import { GitFailure } from "./failures.ts";
 import { conflictedFiles, operationInProgress, refuseIfInProgress } from "./repository.ts";
 import { refuseStagedSecrets } from "./staged-secrets.ts";
 
@@ -13,7 +14,7 @@ export async function commit(git: Git, message: string, paths?: string[]): Promi
     const fix = "resolve them and stage the files with `git add`";
     throw new GitFailure(
       "git-conflict",
-      `${nameFiles(conflicted)} still ${conflicted.length > 1 ? "have" : "has"} conflicts; ${fix}`,
+      `${formatSome(conflicted)} still ${conflicted.length > 1 ? "have" : "has"} conflicts; ${fix}`,
     );
   }
   const only = paths ? await stagePaths(git, paths) : await stageAll(git);

@@ -1,4 +1,5 @@
 import { stripVTControlCharacters } from "node:util";
+import { formatSome } from "@lanebook/engine";
 
 /** Ends a git task, whose runner makes it the task's reason. */
 export class GitFailure extends Error {
@@ -29,20 +30,14 @@ const KNOWN: [pattern: RegExp, code: string, message: string][] = [
   ],
 ];
 
-const NAMED_FILES = 5;
 const QUOTED_LENGTH = 300;
-
-export function nameFiles(files: string[]): string {
-  const more = files.length - NAMED_FILES;
-  return files.slice(0, NAMED_FILES).join(", ") + (more > 0 ? ` and ${more} more` : "");
-}
 
 export function explainGitFailure(args: string[], said: string): GitFailure {
   const known = KNOWN.find(([pattern]) => pattern.test(said));
   if (known) return new GitFailure(known[1], known[2]);
   const overwritten = /would be overwritten by \w+:\n((?:(?:\t|  ).*\n)+)/.exec(said)?.[1];
   if (overwritten) {
-    const files = nameFiles(overwritten.trim().split(/\n\s+/));
+    const files = formatSome(overwritten.trim().split(/\n\s+/));
     return new GitFailure("git-dirty", `it would overwrite uncommitted changes to ${files}; commit or stash them`);
   }
   const lines = stripVTControlCharacters(said)

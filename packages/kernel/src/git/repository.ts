@@ -1,7 +1,8 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
+import { formatSome } from "@lanebook/engine";
 import type { Git } from "./command.ts";
-import { GitFailure, nameFiles } from "./failures.ts";
+import { GitFailure } from "./failures.ts";
 import { gitFolders } from "./lock.ts";
 
 /** Nothing when HEAD is detached. */
@@ -50,5 +51,5 @@ export function refuseIfInProgress(folder: string, except?: string): void {
 }
 
 export function conflict(what: string, files: string[], aftermath: string): GitFailure {
-  return new GitFailure("git-conflict", `${what} conflicts in ${nameFiles(files)}; ${aftermath}`);
+  return new GitFailure("git-conflict", `${what} conflicts in ${formatSome(files)}; ${aftermath}`);
 }

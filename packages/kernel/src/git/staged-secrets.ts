@@ -1,5 +1,6 @@
+import { formatSome } from "@lanebook/engine";
 import type { Git } from "./command.ts";
-import { explainGitFailure, GitFailure, nameFiles } from "./failures.ts";
+import { explainGitFailure, GitFailure } from "./failures.ts";
 import { commitOf } from "./repository.ts";
 
 /** A shorter secret, such as a test database's password, may be an ordinary word. */
@@ -60,5 +61,5 @@ export async function refuseStagedSecrets(git: Git, paths: string[]): Promise<vo
   const unstage = ["reset", "--quiet", "--pathspec-from-file=-", "--pathspec-file-nul"];
   await git.change(unstage, [...files].map(pathspecOf).join("\0"));
   const fix = "take it out, or have git ignore the file";
-  throw new GitFailure("git-secret", `it would commit ${names.join(" and ")}, in ${nameFiles([...files])}; ${fix}`);
+  throw new GitFailure("git-secret", `it would commit ${names.join(" and ")}, in ${formatSome([...files])}; ${fix}`);
 }

@@ -1,9 +1,9 @@
-import { formatCount } from "@lanebook/engine";
+import { formatCount, formatSome } from "@lanebook/engine";
 import { generatedFrom } from "../agents/generated.ts";
 import { errorAt, type Reached, spanOfOption } from "../checks/pipelines.ts";
 import type { Placed } from "../checks/remote.ts";
 import { uncommittedChanges } from "../git/changes.ts";
-import { GitFailure, nameFiles } from "../git/failures.ts";
+import { GitFailure } from "../git/failures.ts";
 import type { Problem } from "../runs/requests.ts";
 import { connectCluster } from "./cluster.ts";
 import { findOrigin } from "./origin.ts";
@@ -47,6 +47,6 @@ async function checkCode(id: string, { project, reached, kind }: Start): Promise
   const changes =
     kind === "whole" ? (await uncommittedChanges(project, documents)).filter((path) => path !== ".env") : [];
   if (changes.length === 0) return [];
-  const message = `${preface} there are uncommitted changes to ${formatCount(changes.length, "file")} (${nameFiles(changes)})`;
+  const message = `${preface} there are uncommitted changes to ${formatCount(changes.length, "file")} (${formatSome(changes)})`;
   return [{ code: "uncommitted", message, fix: "Commit and push them, or stash them." }];
 }

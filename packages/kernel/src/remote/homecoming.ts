@@ -1,8 +1,9 @@
 import { join } from "node:path";
 import type { Stamp } from "@lanebook/engine";
+import { formatSome } from "@lanebook/engine";
 import { withIndexCopy } from "../git/changes.ts";
 import { type Git, gitEnvironment } from "../git/command.ts";
-import { explainGitFailure, GitFailure, nameFiles } from "../git/failures.ts";
+import { explainGitFailure, GitFailure } from "../git/failures.ts";
 import { gitFolders } from "../git/lock.ts";
 import { commitOf } from "../git/repository.ts";
 import { withFileLock } from "../store/file-lock.ts";
@@ -65,7 +66,7 @@ async function mergeFiles(git: Git, from: FileState, to: FileState, now: FileSta
   const trial = await git.exit(["merge-tree", "--write-tree", "--name-only", "--no-messages", "-z", ...sides]);
   const [tree, ...conflicted] = trial.stdout.split("\0").filter(Boolean);
   if (!tree || trial.code > 1) throw explainGitFailure(["merge"], trial.stderr);
-  if (trial.code === 1) throw new GitFailure("git-conflict", `${nameFiles(conflicted)} changed here meanwhile`);
+  if (trial.code === 1) throw new GitFailure("git-conflict", `${formatSome(conflicted)} changed here meanwhile`);
   return tree;
 }
 

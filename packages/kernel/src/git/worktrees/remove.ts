@@ -1,9 +1,9 @@
 import { existsSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import { join } from "node:path";
-import { formatCount } from "@lanebook/engine";
+import { formatCount, formatSome } from "@lanebook/engine";
 import type { Git } from "../command.ts";
-import { GitFailure, nameFiles } from "../failures.ts";
+import { GitFailure } from "../failures.ts";
 import { changedFiles, currentBranch, operationInProgress } from "../repository.ts";
 import { worktreeFolder } from "../worktree-names.ts";
 import { removeRecord, type Worktree, writeRecord } from "./records.ts";
@@ -33,11 +33,11 @@ async function workInFolder(git: Git, worktree: Worktree): Promise<string | unde
     currentBranch(git),
     git.read("diff-tree", "-r", worktree.base, "HEAD"),
   ]);
-  if (changed.length > 0) return `uncommitted changes to ${nameFiles(changed)}`;
+  if (changed.length > 0) return `uncommitted changes to ${formatSome(changed)}`;
   // A submodule's commits live inside the worktree, even once the commit that points at them is merged.
   const submodules = [...differences.matchAll(/^:\d+ 160000 .*\t(.*)$/gm)].map(([, path = ""]) => path);
   const filled = submodules.filter((path) => path.startsWith('"') || existsSync(join(git.place.cwd, path, ".git")));
-  if (filled.length > 0) return `commits of the repository in ${nameFiles(filled)}`;
+  if (filled.length > 0) return `commits of the repository in ${formatSome(filled)}`;
   return unmergedCommits(git, worktree, ["HEAD"], current);
 }
 
